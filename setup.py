@@ -1,0 +1,46 @@
+"""Compile each ``.pyx`` under ``src/ensdep`` into the extension of the same name."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+PACKAGE = Path("src/ensdep")
+
+# ENSDEP_CHECKED=1 turns on Cython's bounds checks, for debugging and sanitizer runs.
+CHECKED = os.environ.get("ENSDEP_CHECKED") == "1"
+
+# No -march: each vector file names its own target. No fast-math and no fused multiply-add:
+# they break -inf, and would let two machines round the same sum differently.
+FLAGS = ["/O2", "/fp:precise"] if sys.platform == "win32" else ["-O3", "-ffp-contract=off"]
+if sys.platform != "win32" and not CHECKED:
+    FLAGS.append("-g0")
+
+
+def extension(source: Path) -> Extension:
+    return Extension(
+        ".".join(source.relative_to("src").with_suffix("").parts),
+        [source.as_posix()],
+        include_dirs=[numpy.get_include(), PACKAGE.as_posix(), source.parent.as_posix()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        extra_compile_args=FLAGS,
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
+        build_dir="build/cython-checked" if CHECKED else "build/cython",
+        include_path=["src"],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+)
