@@ -1,0 +1,116 @@
+"""What keeps a HEAD column from being a projective tree, found in linear time."""
+
+cimport numpy as cnp
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+import numpy as np
+
+from .errors import InputError
+from .limits import MAX_WORDS
+
+cnp.import_array()
+
+
+cdef int shape_faults(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil:
+    """Every fault but NON_PROJECTIVE."""
+    cdef int32_t* visitor = scratch
+    cdef int word, node, n_roots = 0, faults = 0
+    for word in range(n_words):
+        visitor[word] = -1
+        n_roots += heads[word] == 0
+        faults |= INCOMPLETE if heads[word] < 0 else 0
+    for word in range(n_words):
+        node = word
+        while node >= 0 and visitor[node] < 0:
+            visitor[node] = word
+            node = heads[node] - 1
+        if node >= 0 and visitor[node] == word:
+            faults |= CYCLE
+    if n_words and n_roots != 1:
+        faults |= MANY_ROOTS if n_roots else NO_ROOT
+    return faults
+
+
+cdef bint has_crossing(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil:
+    """Whether two arcs cross. An arc from ROOT starts at position 0."""
+    cdef int32_t* leftmost = scratch  # the far ends of the longest arcs at each position
+    cdef int32_t* rightmost = scratch + n_words + 1
+    cdef int32_t* starts = scratch + 2 * (n_words + 1)
+    cdef int word, head, depth = 0
+    for word in range(n_words + 1):
+        leftmost[word] = rightmost[word] = word
+    for word in range(1, n_words + 1):
+        head = heads[word - 1] if heads[word - 1] >= 0 else word
+        leftmost[word] = min(leftmost[word], head)
+        rightmost[word] = max(rightmost[word], head)
+        leftmost[head] = min(leftmost[head], word)
+        rightmost[head] = max(rightmost[head], word)
+    starts[0] = 0
+    rightmost[0] = n_words + 1  # a sentinel: nothing starts left of position 0
+    for word in range(1, n_words + 1):
+        while rightmost[starts[depth]] <= word:
+            depth -= 1
+        # The innermost arc that passes over this word must also pass over its arcs.
+        if starts[depth] > leftmost[word]:
+            return True
+        depth += 1
+        starts[depth] = word
+    return False
+
+
+cdef int check_offsets(offsets, Py_ssize_t n_words) except -1:
+    """Check contiguous int64 sentence boundaries, and return the longest length."""
+    cdef const int64_t* bounds = <const int64_t*>cnp.PyArray_DATA(offsets)
+    cdef Py_ssize_t sentence, n_sentences = offsets.size - 1
+    cdef int64_t longest = 0
+    if offsets.ndim != 1 or n_sentences < 0 or bounds[0] != 0 or bounds[n_sentences] != n_words:
+        raise InputError(f"offsets must run from 0 to the number of words, {n_words}")
+    for sentence in range(n_sentences):
+        if bounds[sentence + 1] < bounds[sentence]:
+            raise InputError(f"sentence {sentence + 1}: offsets must not decrease")
+        if bounds[sentence + 1] - bounds[sentence] > longest:
+            longest = bounds[sentence + 1] - bounds[sentence]
+            if longest > MAX_WORDS:
+                raise InputError(
+                    f"sentence {sentence + 1} has {longest} words; the limit is {MAX_WORDS}"
+                )
+    return <int>longest
+
+
+cdef int check_heads(heads, offsets, str owner) except -1:
+    """Check that each of the contiguous int32 heads lies in its sentence, or is -1."""
+    cdef const int32_t* values = <const int32_t*>cnp.PyArray_DATA(heads)
+    cdef const int64_t* bounds = <const int64_t*>cnp.PyArray_DATA(offsets)
+    cdef Py_ssize_t sentence, word, length
+    for sentence in range(offsets.size - 1):
+        length = bounds[sentence + 1] - bounds[sentence]
+        for word in range(bounds[sentence], bounds[sentence + 1]):
+            if not -1 <= values[word] <= length:
+                raise InputError(
+                    f"{owner}sentence {sentence + 1}, word {word - bounds[sentence] + 1}: "
+                    f"the head is {values[word]}; expected 0 to {length}"
+                )
+    return 0
+
+
+def tree_faults(heads, offsets):
+    """Return each sentence's faults as bit flags; 0 is a projective tree with one root."""
+    heads = np.require(heads, np.int32, "CA").reshape(-1)
+    offsets = np.require(offsets, np.int64, "CA")
+    cdef int longest = check_offsets(offsets, heads.size)
+    check_heads(heads, offsets, "")
+    cdef Py_ssize_t sentence, n_sentences = offsets.size - 1
+    result = np.empty(n_sentences, np.uint8)
+    memory = np.empty(3 * (longest + 1), np.int32)
+    cdef const int32_t* values = <const int32_t*>cnp.PyArray_DATA(heads)
+    cdef const int64_t* bounds = <const int64_t*>cnp.PyArray_DATA(offsets)
+    cdef uint8_t* faults = <uint8_t*>cnp.PyArray_DATA(result)
+    cdef int32_t* scratch = <int32_t*>cnp.PyArray_DATA(memory)
+    cdef int length
+    with nogil:
+        for sentence in range(n_sentences):
+            length = <int>(bounds[sentence + 1] - bounds[sentence])
+            faults[sentence] = shape_faults(values + bounds[sentence], length, scratch)
+            if has_crossing(values + bounds[sentence], length, scratch):
+                faults[sentence] |= NON_PROJECTIVE
+    return result
