@@ -1,0 +1,141 @@
+"""The command line: finds the command, runs it, and turns its failures into exit codes."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NoReturn
+
+from .._version import __version__
+from ..errors import InputError, InputWarning
+from . import commands
+from .output import note, printable
+
+__all__ = ["main"]
+
+FAILED = 1
+BAD_INPUT = 2
+SIGNALLED = 128  # plus the signal's number, as shells report it
+_SIGPIPE = 13
+
+# Commands that are not named here follow in the order of the alphabet.
+_ORDER = ("aggregate", "evaluate", "compare", "select", "fit", "analyze")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+class _Signalled(BaseException):
+    """A request to stop. Raising it lets an unfinished output file be removed."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run ``ensdep`` with these arguments, and return its exit code."""
+    try:
+        with _stopping_on_signals(), _warnings_on_stderr():
+            _run(list(sys.argv[1:] if argv is None else argv))
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else FAILED
+    except InputError as error:
+        note(f"ensdep: error: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return SIGNALLED + signal.SIGINT
+    except _Signalled as stop:
+        return SIGNALLED + int(stop.args[0])
+    except BrokenPipeError:
+        _discard_output()
+        return SIGNALLED + _SIGPIPE
+    except MemoryError:
+        note("ensdep: error: out of memory")
+        return FAILED
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        note(f"ensdep: error: {place}{error.strerror or error}")
+        _discard_output()
+        return FAILED
+    return 0
+
+
+def _run(argv: list[str]) -> None:
+    parser = _Parser(
+        prog="ensdep",
+        description="One better dependency parse from several parsers.",
+        epilog="`ensdep COMMAND --help` lists a command's options.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"ensdep {__version__}")
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    found = [each.name for each in pkgutil.iter_modules(commands.__path__) if each.name[0] != "_"]
+    names = list(dict.fromkeys([*(name for name in _ORDER if name in found), *found]))
+    chosen = argv[0] if argv and argv[0] in names else None
+    for name in [chosen] if chosen else names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        description = module.__doc__ or ""
+        command = choices.add_parser(
+            name,
+            help=description.partition("\n")[0],
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        module.add_arguments(command)
+        if chosen:
+            # Files may come before, between and after options.
+            module.run(command.parse_intermixed_args(argv[1:]))
+            return
+    parser.parse_args(argv or ["--help"])
+    parser.error("the command comes first")
+
+
+@contextmanager
+def _warnings_on_stderr() -> Iterator[None]:
+    """Show each warning once, as a plain line."""
+    shown: set[str] = set()
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            note(f"ensdep: warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", InputWarning)
+        warnings.showwarning = show
+        yield
+
+
+@contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    def stop(number: int, _frame: object) -> NoReturn:
+        raise _Signalled(number)
+
+    numbers = []
+    if threading.current_thread() is threading.main_thread():
+        known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+        # Under nohup, SIGHUP stays ignored.
+        numbers = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _discard_output() -> None:
+    """If standard output is broken, keep Python from failing to flush it again at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError, ValueError), open(os.devnull, "wb") as null:
+            os.dup2(null.fileno(), sys.stdout.fileno())

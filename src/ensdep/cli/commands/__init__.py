@@ -1,0 +1,5 @@
+"""One module a command, named like it.
+
+Each has ``add_arguments(parser)`` and ``run(args)``. Its docstring is the command's help, and
+the first line of that is its entry in the list of commands.
+"""

@@ -1,0 +1,62 @@
+"""Warnings about input that is used, but is probably not what its author meant."""
+
+import warnings
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from ..errors import InputWarning
+from .core import Corpus
+
+_N_LISTED = 5
+
+
+def warn_of_repeats(names: Sequence[str], origins: Sequence[Hashable]) -> None:
+    """Warn once of all parsers that are given more than once. An origin of None is unknown."""
+    if len(set(origins)) == len(origins):
+        return
+    repeats = [
+        f"{names[origins.index(origin)]} is given {times}, so it votes {times}"
+        for origin, count in Counter(origins).items()
+        if origin is not None and count > 1
+        for times in ["twice" if count == 2 else f"{count} times"]
+    ]
+    if repeats:
+        warnings.warn(_listed(repeats), InputWarning, stacklevel=4)
+
+
+class IllFormed:
+    """Counts the input sentences that are not trees, for one warning at the end."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def add(self, name: str, corpus: Corpus) -> None:
+        if len(sentences := corpus._ill_formed):
+            self._counts[name] += len(sentences)
+            self._first.setdefault(name, corpus._parts.place(int(corpus.offsets[sentences[0]])))
+
+    def extend(self, other: "IllFormed") -> None:
+        self._counts.update(other._counts)
+        self._first = other._first | self._first
+
+    def warn(self, outcome: str = "the votes count") -> None:
+        if not self._counts:
+            return
+        total = sum(self._counts.values())
+        places = [
+            f"{count:,} in {name}, first at {self._first[name]}"
+            for name, count in self._counts.items()
+        ]
+        subject = "sentences are not trees" if total > 1 else "sentence is not a tree"
+        warnings.warn(
+            f"{total:,} input {subject} (a cycle, or no or several roots), but {outcome}: "
+            f"{_listed(places)}",
+            InputWarning,
+            stacklevel=4,
+        )
+
+
+def _listed(items: list[str]) -> str:
+    more = [f"and {len(items) - _N_LISTED} more files"] if len(items) > _N_LISTED else []
+    return "; ".join(items[:_N_LISTED] + more)

@@ -1,0 +1,64 @@
+"""Which words a score counts: the rules for punctuation and sentence length."""
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..corpus import Corpus
+from ..corpus.arrays import Int64, Mask, bounds
+from ..corpus.formats import UPOS_TAGS
+from ..corpus.pairing import text_of
+from ..errors import InputError
+
+PUNCTUATION_RULES = ("count", "upos", "conllx")
+
+
+def check_scope(gold: Corpus, punctuation: str, max_length: int | None) -> None:
+    name = gold.name or "gold"
+    if punctuation not in PUNCTUATION_RULES:
+        raise InputError(
+            f"unknown rule for punctuation {punctuation!r}; "
+            f"expected one of {', '.join(PUNCTUATION_RULES)}"
+        )
+    if max_length is not None:
+        require_whole("max_length", max_length, 1)
+    # The Penn Treebank has SYM too.
+    if punctuation == "upos" and not (UPOS_TAGS - {"SYM", "X"}).intersection(gold.pos_names):
+        raise InputError(
+            f"{name} has no UPOS tags to find punctuation by; set --punctuation (punctuation=) "
+            "to count, or to conllx if it has word forms"
+        )
+    if punctuation == "conllx" and text_of(gold) is None:
+        raise InputError(
+            f"{name} has no word forms to find punctuation by; set --punctuation (punctuation=) "
+            "to count, or to upos if it has UPOS tags"
+        )
+
+
+def require_whole(name: str, value: object, lowest: int, highest: int | None = None) -> None:
+    is_whole = isinstance(value, (int, np.integer)) and not isinstance(value, bool)
+    if not (is_whole and lowest <= value <= (highest or value)):  # type: ignore[operator]
+        span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest:,}"
+        raise InputError(f"{name}: expected a whole number {span}, found {value!r}")
+
+
+def is_scored(corpus: Corpus, punctuation: str) -> Mask:
+    """False for the words that the rule calls punctuation."""
+    text = corpus._parts.text
+    if punctuation == "upos" and corpus.pos is not None:
+        return np.array([name != "PUNCT" for name in corpus.pos_names], bool)[corpus.pos]
+    if punctuation == "conllx" and text:
+        table = np.array([not _is_punctuation(name) for name in text.forms.names], bool)
+        return table[text.forms.codes]
+    return np.ones(len(corpus.heads), bool)
+
+
+def _is_punctuation(form: str) -> bool:
+    return all(unicodedata.category(character)[0] == "P" for character in form)
+
+
+def per_sentence(flags: NDArray[Any], offsets: Int64) -> Int64:
+    """How many words of each sentence are flagged."""
+    return np.diff(bounds(flags)[offsets])
