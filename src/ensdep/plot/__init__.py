@@ -1,0 +1,28 @@
+"""Pictures of ensembles and decoders. Needs the ``plot`` extra.
+
+Each function takes plain arrays and names and returns a ``matplotlib.figure.Figure``. None of them
+touches pyplot or its settings, so they need no display. Scores go in as fractions and are drawn as
+percentages; NaN leaves a gap.
+"""
+
+from importlib.util import find_spec as _find_spec
+
+if _find_spec("matplotlib") is None:
+    raise ModuleNotFoundError(
+        "plots need matplotlib: install ensdep's `plot` extra, or run `pip install matplotlib`",
+        name="matplotlib",
+    )
+
+from ._arcs import sentence_votes
+from ._canvas import save
+from ._charts import accuracy_by_pos, agreement, best_to_worst, latency, selection_curves
+
+__all__ = [
+    "accuracy_by_pos",
+    "agreement",
+    "best_to_worst",
+    "latency",
+    "save",
+    "selection_curves",
+    "sentence_votes",
+]
