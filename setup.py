@@ -20,10 +20,16 @@ if sys.platform != "win32" and not CHECKED:
     FLAGS.append("-g0")
 
 
+def files(pattern: str) -> list[str]:
+    return sorted(path.as_posix() for path in PACKAGE.glob(pattern))
+
+
 def extension(source: Path) -> Extension:
+    vector_layer = source == PACKAGE / "_core.pyx"
     return Extension(
         ".".join(source.relative_to("src").with_suffix("").parts),
-        [source.as_posix()],
+        [source.as_posix(), *(files("_simd/*.c") if vector_layer else [])],
+        depends=files("_simd/*.h" if vector_layer else "_simd/kernels.h") + files("_simd/chart.h"),
         include_dirs=[numpy.get_include(), PACKAGE.as_posix(), source.parent.as_posix()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         extra_compile_args=FLAGS,

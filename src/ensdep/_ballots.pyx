@@ -1,0 +1,165 @@
+"""From the parsers' heads to the scores of arcs or phrases.
+
+Weights are scaled to whole numbers first. Sums of them are then exact in any order and in any
+number type that holds them, so rounding never decides a tie.
+"""
+
+from libc.math cimport floor, log10, pow, rint
+from libc.stdint cimport int16_t, uint8_t, uint32_t
+
+from ._core cimport BAD_HEAD, INDEX, INT16, NO_MEMORY, OK, UINT8, reserve
+
+ctypedef fused cell_t:
+    uint8_t
+    int16_t
+    double
+
+
+cdef double decimal_scale(double largest, int digits) noexcept nogil:
+    """The square root of the power of 100 that gives `largest` that many digits, or one more.
+
+    Decimal, so that 0.1 + 0.2 ties with 0.3; a root, because the power itself could overflow.
+    """
+    return pow(10, floor((digits - floor(log10(largest))) / 2)) if largest > 0 else 1
+
+
+cdef double whole(double weight, double scale) noexcept nogil:
+    return max(rint(weight * scale * scale), 1.0) if weight > 0 else 0
+
+
+cdef inline double weight_of(const Ballot* ballot, int parser, int word) noexcept nogil:
+    if ballot.per_vote:
+        return whole(ballot.weights[parser * ballot.stride + word], ballot.scale)
+    return ballot.weights[parser]
+
+
+cdef double vote_score(const Ballot* ballot, int parser, int word, bint first) noexcept nogil:
+    """What a vote adds. With ties="parser", the `first` for a candidate adds its parser's rank."""
+    cdef double weight = weight_of(ballot, parser, word)
+    if not ballot.rank_room or not weight:
+        return weight
+    return weight * ballot.rank_room + (ballot.n_parsers - parser if first else 0)
+
+
+cdef int tally_arcs(const Ballot* ballot, cell_t* cells, int side, ptrdiff_t step) noexcept nogil:
+    cdef bint simple = not ballot.per_vote and not ballot.rank_room
+    cdef int parser, word, n_words = ballot.n_words
+    cdef const int32_t* heads
+    cdef cell_t* row
+    cdef cell_t* cell
+    cdef cell_t weight
+    cdef int32_t head
+    for parser in range(ballot.n_parsers):
+        heads = ballot.heads + parser * ballot.stride
+        weight = <cell_t>ballot.weights[parser] if simple else 0
+        row = cells
+        for word in range(n_words):
+            row += side * step
+            head = heads[word]
+            if <uint32_t>head <= <uint32_t>n_words:
+                cell = row + head * step
+                if simple:
+                    cell[0] += weight
+                else:
+                    cell[0] += <cell_t>vote_score(ballot, parser, word, not cell[0])
+            elif head != -1:
+                return BAD_HEAD
+    return OK
+
+
+cdef bint find_plain_phrases(
+    const int32_t* heads, int n_words, int32_t* first, int32_t* last
+) noexcept nogil:
+    """In a projective forest, a phrase's first word comes from children to the left alone."""
+    cdef int word, mirror
+    cdef bint full = True
+    for word in range(n_words + 1):
+        first[word] = last[word] = word
+    for word in range(n_words):
+        full &= <uint32_t>heads[word] <= <uint32_t>n_words
+    if full:
+        for word in range(1, n_words + 1):
+            mirror = n_words + 1 - word
+            first[heads[word - 1]] = min(first[heads[word - 1]], first[word])
+            last[heads[mirror - 1]] = max(last[heads[mirror - 1]], last[mirror])
+    return full
+
+
+cdef bint find_phrases(
+    const int32_t* heads, int n_words, int32_t* first, int32_t* last
+) noexcept nogil:
+    """Leaves first, for any heads. A word that abstains, lies on a cycle, or has a gap in its
+    phrase gets an empty one. Two more tables follow `last`."""
+    cdef int32_t* size = last + n_words + 1
+    cdef int32_t* waiting = size + n_words + 1
+    cdef int word, node, head
+    for word in range(n_words + 1):
+        first[word] = last[word] = word
+        size[word], waiting[word] = 1, 0
+    for word in range(n_words):
+        if not -1 <= heads[word] <= n_words:
+            return False
+        waiting[max(heads[word], 0)] += 1
+    for word in range(1, n_words + 1):
+        node = word
+        while node and not waiting[node]:
+            head = max(heads[node - 1], 0)
+            waiting[node] = -1
+            waiting[head] -= 1
+            size[head] += size[node]
+            first[head] = min(first[head], first[node])
+            last[head] = max(last[head], last[node])
+            node = head
+    for word in range(1, n_words + 1):
+        if waiting[word] > 0 or heads[word - 1] < 0 or last[word] - first[word] >= size[word]:
+            last[word] = first[word] - 1
+    return True
+
+
+cdef int tally_phrases(
+    const Ballot* ballot, cell_t* cells, int side, ptrdiff_t step, Workspace* workspace
+) noexcept nogil:
+    cdef bint simple = not ballot.per_vote and not ballot.rank_room
+    cdef int parser, word, n_words = ballot.n_words
+    cdef int32_t* first = <int32_t*>reserve(workspace, INDEX, 4 * (n_words + 1) * sizeof(int32_t))
+    if not first:
+        return NO_MEMORY
+    cdef int32_t* last = first + n_words + 1
+    cdef const int32_t* heads
+    cdef cell_t* cell
+    cdef cell_t weight
+    for parser in range(ballot.n_parsers):
+        heads = ballot.heads + parser * ballot.stride
+        weight = <cell_t>ballot.weights[parser] if simple else 0
+        if not (
+            ballot.plain and find_plain_phrases(heads, n_words, first, last)
+            or find_phrases(heads, n_words, first, last)
+        ):
+            return BAD_HEAD
+        for word in range(1, n_words + 1):
+            # Empty phrases fall on the diagonal, which nothing reads.
+            cell = cells + ((first[word] - 1) * side + last[word]) * step
+            if simple:
+                cell[0] += weight
+            elif first[word] <= last[word]:
+                cell[0] += <cell_t>vote_score(ballot, parser, word - 1, not cell[0])
+    return OK
+
+
+cdef inline int tally_as(
+    const Ballot* ballot, bint phrases, cell_t* cells, int side, int n_lanes, Workspace* workspace
+) noexcept nogil:
+    if phrases:
+        return tally_phrases(ballot, cells, side, n_lanes, workspace)
+    return tally_arcs(ballot, cells, side, n_lanes)
+
+
+cdef int tally(
+    const Ballot* ballot, bint phrases, int cell_type, void* cells, int side, int n_lanes,
+    Workspace* workspace,
+) noexcept nogil:
+    if cell_type == UINT8:
+        return tally_as(ballot, phrases, <uint8_t*>cells, side, n_lanes, workspace)
+    if cell_type == INT16:
+        return tally_as(ballot, phrases, <int16_t*>cells, side, n_lanes, workspace)
+    return tally_as(ballot, phrases, <double*>cells, side, n_lanes, workspace)

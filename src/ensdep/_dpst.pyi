@@ -1,0 +1,3 @@
+from typing import Any
+
+def dpst(span_scores: Any, lengths: Any = None, *, threads: int = 1) -> Any: ...

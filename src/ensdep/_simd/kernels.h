@@ -1,0 +1,157 @@
+/* The table of kernels that each instruction set fills, and what callers must give them.
+ *
+ * Kernels allocate nothing, keep no state and do not recurse. `scratch` is 64-byte aligned and
+ * as large as the matching ens_*_bytes function says. A score matrix is scores[dependent, head]
+ * with contiguous rows `stride` elements apart, and `heads` is a HEAD column.
+ */
+#ifndef ENSDEP_KERNELS_H
+#define ENSDEP_KERNELS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(_MSC_VER)
+#define ENS_INLINE static __forceinline
+#else
+#define ENS_INLINE static inline __attribute__((always_inline))
+#endif
+
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define ENS_X86 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define ENS_ARM 1
+#endif
+
+#include "chart.h"
+
+enum ens_status {
+    ENS_OK,
+    ENS_NO_TREE,
+    ENS_BAD_SCORE,
+    ENS_BAD_HEAD,
+    ENS_NO_MEMORY,
+    ENS_INTERRUPTED,
+    ENS_UNSETTLED /* the quick route has no answer, and the caller takes the full one */
+};
+
+/* Long kernels report their work here, and so learn when to stop. */
+typedef struct ens_pulse {
+    int64_t work;
+    int (*poll)(void *context); /* nonzero to stop; may be NULL */
+    void *context;
+} ens_pulse;
+
+ENS_INLINE int ens_should_stop(ens_pulse *pulse, int64_t work)
+{
+    if ((pulse->work += work) < (1 << 22)) return 0;
+    pulse->work = 0;
+    return pulse->poll && pulse->poll(pulse->context);
+}
+
+/* A node of the MST's contraction forest: node w - 1 is word w, and later nodes are cycles. */
+typedef struct ens_node {
+    double chosen; /* reduced score of the best arc into the node */
+    double root;   /* reduced score of the best arc into it from ROOT */
+    int32_t head;  /* where the chosen arc starts */
+    int32_t entry; /* where the tree's arc into the node starts */
+    int32_t parent, child, sibling; /* -1 for none */
+    int32_t leader;                 /* union-find link towards the outermost cycle */
+    int32_t previous;               /* the node before it on the growing path */
+    int32_t state;
+} ens_node;
+
+/* The MST's scratch: the nodes, then a row of reduced scores from heads 1..n for each cycle. */
+ENS_INLINE ptrdiff_t ens_padded(int count) { return ((ptrdiff_t)count + 7) & ~(ptrdiff_t)7; }
+
+ENS_INLINE double *ens_cycle_row(void *scratch, int n_words, int node)
+{
+    double *rows = (double *)((ens_node *)scratch + ens_padded(2 * n_words));
+    return rows + (node - n_words) * ens_padded(n_words);
+}
+
+ENS_INLINE size_t ens_mst_bytes(int n_words)
+{
+    return ens_padded(2 * n_words) * sizeof(ens_node) +
+           (size_t)n_words * ens_padded(n_words) * sizeof(double);
+}
+
+ENS_INLINE size_t ens_eisner_bytes(int n_words, int item_size)
+{
+    return ens_chart_bytes(n_words + 1, ENS_EISNER_PLANES, item_size) +
+           (size_t)(n_words + 4) * sizeof(ens_item);
+}
+
+ENS_INLINE size_t ens_dpst_bytes(int n_words, int item_size)
+{
+    return ens_chart_bytes(n_words + 1, ENS_DPST_PLANES, item_size) +
+           (size_t)(n_words + 4) * sizeof(ens_item);
+}
+
+ENS_INLINE size_t ens_inside_outside_bytes(int n_words)
+{
+    return 2 * ens_chart_bytes(n_words + 1, ENS_EISNER_PLANES, sizeof(double));
+}
+
+ENS_INLINE size_t ens_matrix_tree_bytes(int n_words)
+{
+    return (4 * (size_t)(n_words + 1) + 4) * ens_padded(n_words + 1) * sizeof(double);
+}
+
+#define ENS_MAX_LANES 64
+#define ENS_MAX_LANE_WORDS 128 /* positions must fit the narrowest lane */
+
+ENS_INLINE size_t ens_lanes_bytes(int n_words)
+{
+    return (size_t)(n_words + 2) * ens_lane_row(n_words + 1, ENS_EISNER_PLANES) * (64 + 8);
+}
+
+/* Sentences side by side, one a lane, longest first. */
+typedef struct ens_group {
+    int n_sentences;
+    int n_words[ENS_MAX_LANES];
+    int32_t *heads[ENS_MAX_LANES]; /* OUT */
+} ens_group;
+
+/* One sentence at a time, in float32 or float64. */
+typedef struct ens_real_kernels {
+    /* Each word's leftmost best head. ENS_BAD_SCORE if an arc's score is not below `limit`.
+     * With `projective`, ENS_UNSETTLED and no heads once a tie or a crossing is seen. */
+    int (*best_heads)(const void *scores, ptrdiff_t stride, int n_words, double limit,
+                      int projective, int32_t *heads);
+    int (*eisner)(const void *scores, ptrdiff_t stride, int n_words, int single_root,
+                  void *scratch, ens_pulse *pulse, int32_t *heads);
+    /* `heads` holds the result of best_heads on entry. */
+    int (*mst)(const void *scores, ptrdiff_t stride, int n_words, int single_root, void *scratch,
+               ens_pulse *pulse, int32_t *heads);
+    /* ENS_BAD_SCORE as above, and ENS_UNSETTLED if the tree has a phrase below -limit. */
+    int (*dpst)(const void *scores, ptrdiff_t stride, int n_words, double limit, void *scratch,
+                ens_pulse *pulse, int32_t *heads);
+} ens_real_kernels;
+
+/* Many sentences at a time. `votes` is a square matrix of vectors with the side of the longest
+ * sentence plus one, and no entry above `top`. The result has a bit set for each lane that
+ * saturated, and so has no heads. */
+typedef struct ens_lane_kernels {
+    int n_lanes;
+    uint64_t (*eisner)(const void *votes, const ens_group *group, void *scratch);
+    uint64_t (*dpst)(const void *votes, double top, const ens_group *group, void *scratch);
+} ens_lane_kernels;
+
+/* The log partition function of `matrix`, whose rows are ens_padded(n_words + 1) apart, with -inf
+ * on the diagonal and in the padding. With `marginals`, they replace the scores. */
+typedef int (*ens_sum_kernel)(double *matrix, int n_words, int single_root, int marginals,
+                              void *scratch, ens_pulse *pulse, double *log_partition);
+
+enum ens_lane_type { ENS_UINT8, ENS_INT16, ENS_FLOAT64 };
+
+typedef struct ens_kernels {
+    const char *name;
+    ens_real_kernels real[2];  /* float32, float64 */
+    ens_lane_kernels lanes[3]; /* by ens_lane_type */
+    ens_sum_kernel inside_outside, matrix_tree;
+} ens_kernels;
+
+/* The tables that this CPU and operating system can run, fastest first; NULL past the last. */
+const ens_kernels *ens_available(int rank);
+
+#endif

@@ -1,0 +1,358 @@
+"""Decode a whole corpus of votes in one call.
+
+Sentences are sorted by length and cut into groups. A group goes through the chart side by side,
+in the narrowest lanes that hold its votes. Sentences that are very long, too few to fill a group,
+or that saturate their lane are decoded alone in float64. All routes give the same tree.
+"""
+
+cimport numpy as cnp
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memset
+
+from ._ballots cimport Ballot, decimal_scale, tally, whole
+from ._core cimport (
+    CHART,
+    FLOAT64,
+    INT16,
+    INTERRUPTED,
+    MATRIX,
+    MAX_LANE_WORDS,
+    NO_MEMORY,
+    OK,
+    UINT8,
+    Failure,
+    Group,
+    Kernels,
+    Workspace,
+    count_threads,
+    current_kernels,
+    lanes_bytes,
+    reserve,
+    run,
+    should_stop,
+)
+from ._dpst cimport decode_dpst
+from ._eisner cimport decode_eisner
+from ._greedy cimport decode_attardi, decode_words
+from ._mst cimport decode_mst
+from ._scores cimport Sentence
+from ._trees cimport CYCLE, INCOMPLETE, NON_PROJECTIVE, check_heads, check_offsets
+
+import numpy as np
+
+from ._trees import tree_faults
+from .errors import InputError
+from .limits import MAX_PARSERS
+
+cnp.import_array()
+
+DECODERS = ("auto", "eisner", "mst", "dpst", "attardi", "word")
+TIES = ("leftmost", "parser")
+
+cdef enum:  # positions in DECODERS
+    AUTO, EISNER, MST, DPST, ATTARDI, WORD
+
+cdef enum:
+    ALONE = -1  # in place of a lane type
+
+# Sentences order[start:start + count], longest first.
+cdef struct Run:
+    int64_t start
+    int count, lane_type
+
+cdef struct Job:
+    Ballot corpus  # a ballot at word 0, without what depends on the sentence
+    double total_weight
+    bint by_parser
+    int decoder
+    int digits  # kept of the largest weight
+    const Kernels* kernels
+    const int64_t* offsets
+    const uint8_t* faults  # may be NULL
+    int64_t* order
+    Run* runs
+    int32_t* result
+
+
+cdef inline int length_of(const Job* job, int64_t sentence) noexcept nogil:
+    return <int>(job.offsets[sentence + 1] - job.offsets[sentence])
+
+
+cdef inline double rank_room(const Job* job, int n_words) noexcept nogil:
+    """More than the ranks of a whole tree can add up to, so that they only break ties."""
+    return <double>n_words * job.corpus.n_parsers + 1 if job.by_parser else 0
+
+
+cdef inline double most_votes(const Job* job, int n_words) noexcept nogil:
+    if job.by_parser:
+        return job.total_weight * rank_room(job, n_words) + job.corpus.n_parsers
+    return job.total_weight
+
+
+cdef inline int decoder_of(const Job* job, int64_t sentence) noexcept nogil:
+    if job.decoder != AUTO:
+        return job.decoder
+    return MST if job.faults[sentence] & NON_PROJECTIVE else EISNER
+
+
+cdef Ballot ballot_of(const Job* job, int64_t sentence) noexcept nogil:
+    cdef Ballot ballot = job.corpus
+    cdef double largest = 0
+    cdef int parser, word
+    ballot.heads += job.offsets[sentence]
+    ballot.n_words = length_of(job, sentence)
+    ballot.rank_room = rank_room(job, ballot.n_words)
+    ballot.plain = job.faults and not job.faults[sentence] & (CYCLE | NON_PROJECTIVE | INCOMPLETE)
+    if ballot.per_vote:
+        ballot.weights += job.offsets[sentence]
+        for parser in range(ballot.n_parsers):
+            for word in range(ballot.n_words):
+                largest = max(largest, ballot.weights[parser * ballot.stride + word])
+        ballot.scale = decimal_scale(largest, job.digits)
+    return ballot
+
+
+cdef void subtract_best(double* cells, int side) noexcept nogil:
+    """As the lanes do, so that even sums too large to be exact round the same way."""
+    cdef double best
+    cdef int _, head
+    for _ in range(1, side):
+        cells += side
+        best = 0
+        for head in range(side):
+            best = max(best, cells[head])
+        for head in range(side):
+            cells[head] -= best
+
+
+cdef int decode_alone(const Job* job, int64_t sentence, Workspace* workspace) noexcept nogil:
+    cdef Ballot ballot = ballot_of(job, sentence)
+    cdef int32_t* heads = job.result + job.offsets[sentence]
+    cdef int decoder = decoder_of(job, sentence), side = ballot.n_words + 1
+    if decoder == WORD:
+        return decode_words(&ballot, workspace, heads)
+    if decoder == ATTARDI:
+        return decode_attardi(&ballot, workspace, heads)
+    cdef size_t size = sizeof(double) * side * side
+    cdef double* cells = <double*>reserve(workspace, MATRIX, size)
+    if not cells:
+        return NO_MEMORY
+    memset(cells, 0, size)
+    cdef int status = tally(&ballot, decoder == DPST, FLOAT64, cells, side, 1, workspace)
+    cdef Sentence scores = Sentence(cells, side, ballot.n_words, True, True, decoder == DPST, NULL)
+    if status != OK:
+        return status
+    if decoder == DPST:
+        return decode_dpst(&scores, INFINITY, workspace, heads)
+    if decoder == MST:
+        return decode_mst(&scores, INFINITY, workspace, heads)
+    subtract_best(cells, side)
+    return decode_eisner(&scores, INFINITY, workspace, heads)
+
+
+cdef int decode_group(
+    const Job* job, Run run, Workspace* workspace, uint64_t* saturated
+) noexcept nogil:
+    cdef const int64_t* sentences = job.order + run.start
+    cdef int lane, status, longest = length_of(job, sentences[0]), side = longest + 1
+    cdef int n_lanes = job.kernels.lanes[run.lane_type].n_lanes
+    cdef size_t cell_size = 1 if run.lane_type == UINT8 else 2 if run.lane_type == INT16 else 8
+    cdef size_t size = cell_size * n_lanes * side * side
+    cdef char* cells = <char*>reserve(workspace, MATRIX, size)
+    cdef void* scratch = reserve(workspace, CHART, lanes_bytes(longest))
+    cdef Ballot ballot
+    cdef Group group
+    if not cells or not scratch:
+        return NO_MEMORY
+    memset(cells, 0, size)
+    group.n_sentences = run.count
+    for lane in range(run.count):
+        ballot = ballot_of(job, sentences[lane])
+        group.n_words[lane] = ballot.n_words
+        group.heads[lane] = job.result + job.offsets[sentences[lane]]
+        status = tally(
+            &ballot, job.decoder == DPST, run.lane_type, cells + lane * cell_size, side, n_lanes,
+            workspace,
+        )
+        if status != OK:
+            return status
+    if job.decoder == DPST:
+        saturated[0] = job.kernels.lanes[run.lane_type].dpst(
+            cells, 0 if run.lane_type == FLOAT64 else most_votes(job, longest), &group, scratch
+        )
+    else:
+        saturated[0] = job.kernels.lanes[run.lane_type].eisner(cells, &group, scratch)
+    return OK
+
+
+cdef int decode_run(void* context, Py_ssize_t index, Workspace* workspace) noexcept nogil:
+    cdef const Job* job = <const Job*>context
+    cdef Run run = job.runs[index]
+    cdef int64_t longest = length_of(job, job.order[run.start])
+    cdef uint64_t alone = ~<uint64_t>0
+    cdef int lane, status = OK
+    if should_stop(&workspace.pulse, 8 * run.count * longest * (longest + job.corpus.n_parsers)):
+        return INTERRUPTED
+    if run.lane_type != ALONE:
+        status = decode_group(job, run, workspace, &alone)
+    for lane in range(run.count):
+        if status == OK and alone >> lane & 1:
+            status = decode_alone(job, job.order[run.start + lane], workspace)
+    return status
+
+
+cdef int lane_type_for(const Job* job, int n_words) noexcept nogil:
+    """The narrowest lanes that hold a cell's votes and will seldom saturate."""
+    # Eisner's total regret is a few words' votes; DPST's grows with the sentence.
+    cdef double expected = most_votes(job, n_words) * (
+        max(n_words / 2.0, 1.0) if job.decoder == DPST else 4 + n_words / 16.0
+    )
+    if job.corpus.per_vote or expected > 32767:
+        return FLOAT64
+    return UINT8 if expected <= 255 else INT16
+
+
+cdef Run next_run(const Job* job, int64_t start, int64_t end, bint grouped) noexcept nogil:
+    cdef int count, longest = length_of(job, job.order[start])
+    cdef int lane_type = lane_type_for(job, longest)
+    cdef int n_lanes = job.kernels.lanes[lane_type].n_lanes
+    cdef double work = 0
+    if longest > MAX_LANE_WORDS:
+        return Run(start, 1, ALONE)
+    if not grouped:
+        return Run(start, <int>min(16, end - start), ALONE)
+    for count in range(min(n_lanes, end - start)):
+        work += (length_of(job, job.order[start + count]) / <double>longest) ** 2
+    # A group costs what its longest sentence would cost alone about three times over.
+    if work < min(3, 0.6 * n_lanes):
+        return Run(start, 1, ALONE)
+    return Run(start, <int>min(n_lanes, end - start), lane_type)
+
+
+cdef inline int64_t sort_key(const Job* job, int64_t sentence, int longest) noexcept nogil:
+    """Longest first, and sentences that can join a group after the others."""
+    cdef int decoder = decoder_of(job, sentence)
+    return longest - length_of(job, sentence) + longest * (decoder == EISNER or decoder == DPST)
+
+
+cdef Py_ssize_t plan(Job* job, int64_t n_sentences, int longest, int64_t* ends) noexcept nogil:
+    """Fill `order` by a counting sort, without empty sentences, and cut it into runs."""
+    cdef int64_t sentence, key, start = 0
+    cdef Py_ssize_t n_runs = 0
+    cdef int grouped
+    for sentence in range(n_sentences):
+        if length_of(job, sentence):
+            ends[sort_key(job, sentence, longest) + 1] += 1
+    for key in range(2 * longest):
+        ends[key + 1] += ends[key]
+    for sentence in range(n_sentences):
+        if length_of(job, sentence):
+            key = sort_key(job, sentence, longest)
+            job.order[ends[key]] = sentence
+            ends[key] += 1
+    for grouped in range(2 if longest else 0):
+        while start < ends[(grouped + 1) * longest - 1]:
+            job.runs[n_runs] = next_run(job, start, ends[(grouped + 1) * longest - 1], grouped)
+            start += job.runs[n_runs].count
+            n_runs += 1
+    return n_runs
+
+
+cdef object whole_weights(Job* job, weights, tuple shape):
+    """Check the weights. Those of whole parsers become the smallest whole numbers they can."""
+    weights = np.ones(shape[0]) if weights is None else np.require(weights, np.float64, "CA")
+    if weights.shape != shape and weights.shape != shape[:1]:
+        raise InputError(f"weights has shape {weights.shape}; expected {shape[:1]} or {shape}")
+    cdef const double* given = <const double*>cnp.PyArray_DATA(weights)
+    cdef Py_ssize_t index, count = weights.size
+    cdef double largest = 0
+    for index in range(count):
+        if not 0 <= given[index] < INFINITY:
+            raise InputError(
+                f"parser {index * shape[0] // count + 1} has the weight {given[index]}; "
+                "expected a finite number that is not negative"
+            )
+        largest = max(largest, given[index])
+    job.corpus.per_vote = weights.ndim == 2
+    job.total_weight = 0
+    if job.corpus.per_vote:
+        return weights
+    result = np.empty(count)
+    cdef double* scaled = <double*>cnp.PyArray_DATA(result)
+    cdef double scale = decimal_scale(largest, job.digits)
+    cdef int64_t divisor = 0, rest
+    for index in range(count):
+        scaled[index] = whole(given[index], scale)
+        rest = <int64_t>scaled[index]
+        while rest:
+            divisor, rest = rest, divisor % rest
+    for index in range(count):
+        scaled[index] /= max(divisor, 1)
+        job.total_weight += scaled[index]
+    return result
+
+
+cdef int position_in(tuple choices, choice, str name) except -1:
+    if not isinstance(choice, str) or choice not in choices:
+        raise InputError(f"{name} is {choice!r}; expected one of {', '.join(choices)}")
+    return choices.index(choice)
+
+
+cdef int check_votes(heads, offsets) except -1:
+    for parser in range(len(heads)):
+        check_heads(heads[parser], offsets, f"parser {parser + 1}, ")
+    return 0
+
+
+def decode_votes(
+    heads, offsets, weights=None, *, decoder="auto", ties="leftmost", threads=1, faults=None
+):
+    """Return the flat HEAD column that the votes decode to.
+
+    ``heads`` has a row for each parser, with -1 where it abstains. ``weights`` has one entry a
+    parser or one a vote. ``faults`` is the bitwise OR of the parsers' ``tree_faults``; it saves
+    finding them again for ``auto``, and speeds up ``dpst``.
+    """
+    cdef Job job
+    cdef Failure failure
+    cdef int n_threads = count_threads(threads)
+    job.decoder = position_in(DECODERS, decoder, "decoder")
+    job.by_parser = position_in(TIES, ties, "ties")
+    # DPST's totals grow with the sentence, and must leave a float64 room for the ranks.
+    job.digits = 8 if job.by_parser and job.decoder == DPST else 12
+    heads = np.require(heads, np.int32, "CA")
+    offsets = np.require(offsets, np.int64, "CA")
+    if heads.ndim != 2 or not 1 <= len(heads) <= MAX_PARSERS:
+        raise InputError(
+            f"the votes have shape {heads.shape}; expected (parsers, words), "
+            f"with 1 to {MAX_PARSERS} parsers"
+        )
+    cdef int longest = check_offsets(offsets, heads.shape[1])
+    cdef int64_t n_sentences = len(offsets) - 1
+    weights = whole_weights(&job, weights, heads.shape)
+    if faults is None and job.decoder == AUTO:
+        check_votes(heads, offsets)
+        faults = np.bitwise_or.reduce([tree_faults(row, offsets) for row in heads])
+    job.faults = NULL
+    if faults is not None:
+        faults = np.require(faults, np.uint8, "CA").reshape(n_sentences)
+        job.faults = <const uint8_t*>cnp.PyArray_DATA(faults)
+
+    result = np.empty(heads.shape[1], np.int32)
+    order = np.empty(n_sentences, np.int64)
+    runs = np.empty((n_sentences, sizeof(Run)), np.uint8)
+    ends = np.zeros(2 * longest + 1, np.int64)
+    job.corpus.heads = <const int32_t*>cnp.PyArray_DATA(heads)
+    job.corpus.n_parsers, job.corpus.stride = heads.shape
+    job.corpus.weights = <const double*>cnp.PyArray_DATA(weights)
+    job.kernels = current_kernels()
+    job.offsets = <const int64_t*>cnp.PyArray_DATA(offsets)
+    job.order = <int64_t*>cnp.PyArray_DATA(order)
+    job.runs = <Run*>cnp.PyArray_DATA(runs)
+    job.result = <int32_t*>cnp.PyArray_DATA(result)
+    cdef Py_ssize_t n_runs = plan(&job, n_sentences, longest, <int64_t*>cnp.PyArray_DATA(ends))
+    if run(decode_run, &job, n_runs, n_threads, &failure) != OK:
+        check_votes(heads, offsets)
+        raise InputError("the votes changed while they were being decoded")
+    return result
