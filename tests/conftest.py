@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import ensdep
+
 
 @pytest.fixture(scope="session")
 def data():
@@ -11,3 +13,12 @@ def data():
     if not folder:
         pytest.skip("set ENSDEP_DATA to the folder of real data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(params=ensdep.simd_available())
+def simd(request):
+    """Run the test once on each instruction set that this machine has."""
+    before = ensdep.simd()
+    ensdep._core.use_simd(request.param)
+    yield request.param
+    ensdep._core.use_simd(before)

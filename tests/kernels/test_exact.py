@@ -1,0 +1,162 @@
+"""Each matrix decoder against the oracles, on every instruction set."""
+
+import networkx as nx
+import numpy as np
+import oracles
+import pytest
+from samples import KINDS, random_scores
+
+import ensdep
+
+DECODERS = {"eisner": (ensdep.eisner, True), "mst": (ensdep.mst, False)}
+
+each_decoder = pytest.mark.parametrize(("decode", "projective"), DECODERS.values(), ids=DECODERS)
+each_dtype = pytest.mark.parametrize("dtype", [np.float32, np.float64])
+each_rooting = pytest.mark.parametrize("single_root", [True, False])
+
+
+def on_every_simd(function):
+    before = ensdep.simd()
+    try:
+        for name in ensdep.simd_available():
+            ensdep._core.use_simd(name)
+            yield function()
+    finally:
+        ensdep._core.use_simd(before)
+
+
+@each_decoder
+@each_dtype
+@each_rooting
+def test_equals_brute_force(simd, decode, projective, dtype, single_root):
+    rng = np.random.default_rng(1)
+    for case in range(240):
+        n_words = rng.integers(1, 7)
+        scores = random_scores(rng, n_words, KINDS[case % 4], dtype)
+        trees = oracles.all_trees(n_words, projective, single_root)
+        fixed = None
+        if case % 3 == 0:
+            fixed = rng.integers(0, n_words + 1, n_words + 1)
+            fixed[rng.random(n_words + 1) < 0.7] = -1
+            trees = trees[((trees == fixed[1:]) | (fixed[1:] < 0)).all(1)]
+        totals = oracles.totals(scores, trees)
+        if totals.max(initial=-np.inf) == -np.inf:
+            with pytest.raises(ensdep.NoTreeError):
+                decode(scores, single_root=single_root, fixed=fixed)
+        else:
+            heads = decode(scores, single_root=single_root, fixed=fixed)
+            assert heads[1:].tolist() in trees[totals == totals.max()].tolist()
+
+
+@each_dtype
+@each_rooting
+@pytest.mark.parametrize("n_words", [7, 15, 16, 17, 33, 63, 64, 65, 97, 130])
+def test_eisner_equals_the_textbook_version_with_its_ties(dtype, single_root, n_words):
+    rng = np.random.default_rng(n_words)
+    cases = [random_scores(rng, n_words, kind, dtype) for kind in KINDS]
+    cases.append(rng.normal(size=(n_words + 1, n_words + 1)).astype(dtype))
+    expected = [oracles.eisner(scores, single_root) for scores in cases]
+    batch = np.array([scores for scores, heads in zip(cases, expected, strict=True) if heads])
+    for heads in on_every_simd(lambda: ensdep.eisner(batch, single_root=single_root)):
+        assert heads[:, 1:].tolist() == [heads for heads in expected if heads]
+
+
+@each_rooting
+@pytest.mark.parametrize("n_words", [9, 16, 33, 70])
+@pytest.mark.parametrize("kind", KINDS)
+def test_mst_equals_networkx(single_root, n_words, kind):
+    scores = random_scores(np.random.default_rng(n_words), n_words, kind, np.float32)
+    graph = nx.DiGraph()
+    for word, head in zip(*np.nonzero(np.isfinite(scores)), strict=True):
+        toll = 10_000 if single_root and head == 0 else 0
+        graph.add_edge(head, word, weight=float(scores[word, head]) + 20_000 - toll)
+    best = sum(float(scores[w, h]) for h, w in nx.maximum_spanning_arborescence(graph).edges)
+    first, *others = on_every_simd(lambda: ensdep.mst(scores, single_root=single_root).tolist())
+    assert oracles.is_tree(first[1:], single_root)
+    assert oracles.totals(scores, first[1:]) == best
+    assert all(other == first for other in others)
+    assert ensdep.mst(scores.astype(np.float64), single_root=single_root).tolist() == first
+
+
+@each_decoder
+@each_dtype
+@each_rooting
+def test_masks_swamp_nothing_even_when_a_tree_must_use_them(
+    simd, decode, projective, dtype, single_root
+):
+    rng = np.random.default_rng(2)
+    lowest = np.finfo(dtype).min
+    masks = [[-1e9], [-1e32], [lowest], [-1e20, lowest], [1e32, -1e32], [-lowest]]
+    for case in range(60):
+        n_words = rng.integers(2, 5)
+        scores = random_scores(rng, n_words, "normal", dtype)
+        for mask in masks[case % len(masks)]:
+            scores[rng.random(scores.shape) < rng.choice([0.3, 0.8])] = mask
+        trees = oracles.all_trees(n_words, projective, single_root)
+        heads = decode(scores, single_root=single_root)[1:]
+        assert heads.tolist() in trees.tolist()
+        assert oracles.exact_total(scores, heads) == max(
+            oracles.exact_total(scores, tree) for tree in trees
+        )
+
+
+@each_decoder
+def test_scores_whose_sums_overflow(decode, projective):
+    scores = random_scores(np.random.default_rng(3), 12, "normal") - 8
+    assert decode(scores * 2.0**1020).tolist() == decode(scores).tolist()
+    assert decode((scores * 2.0**124).astype(np.float32)).tolist() == decode(scores).tolist()
+
+
+@each_decoder
+@each_dtype
+@each_rooting
+def test_a_batch_equals_its_sentences(simd, decode, projective, dtype, single_root):
+    rng = np.random.default_rng(4)
+    lengths = rng.integers(0, 24, 300)
+    batch = np.full((300, 25, 25), np.nan, dtype)
+    expected = np.zeros((300, 25), np.int64)
+    for index, n in enumerate(lengths):
+        scores = random_scores(rng, n, ("normal", "ties", "peaked")[index % 3], dtype)
+        batch[index, : n + 1, : n + 1] = scores
+        expected[index, : n + 1] = decode(scores, single_root=single_root)
+    for threads in (1, 3):
+        heads = decode(batch, lengths, single_root=single_root, threads=threads)
+        np.testing.assert_array_equal(heads, expected, strict=False)
+        assert heads.dtype == np.int64
+
+
+@each_dtype
+def test_dpst_equals_brute_force(simd, dtype):
+    rng = np.random.default_rng(5)
+    spans = {
+        n: [list(oracles.phrases(tree).values()) for tree in oracles.all_trees(n, True, True)]
+        for n in range(1, 6)
+    }
+    for case in range(150):
+        n_words = rng.integers(1, 6)
+        scores = random_scores(rng, n_words + 1, KINDS[case % 3], dtype)[1:, 1:]
+        if case % 5 == 0:
+            scores[rng.random(scores.shape) < 0.6] = -1e32
+        scores[np.tril_indices(n_words + 1)] = np.nan
+
+        def total(phrases, scores=scores):
+            values = [float(scores[phrase]) for phrase in phrases]
+            return -np.inf if -np.inf in values else sum(map(oracles.Fraction, values))
+
+        best = max(map(total, spans[n_words]))
+        if best == -np.inf:
+            with pytest.raises(ensdep.NoTreeError):
+                ensdep.dpst(scores)
+        else:
+            heads = ensdep.dpst(scores)[1:].tolist()
+            assert heads in oracles.all_trees(n_words, True, True).tolist()
+            assert total(oracles.phrases(heads).values()) == best
+
+
+@each_dtype
+@pytest.mark.parametrize("n_words", [8, 15, 16, 17, 40])
+def test_dpst_breaks_ties_as_the_paper_does(dtype, n_words):
+    batch = np.random.default_rng(n_words).integers(0, 3, (4, n_words + 1, n_words + 1))
+    expected = [oracles.dpst(scores.tolist()) for scores in batch]
+    for heads in on_every_simd(lambda: ensdep.dpst(batch.astype(dtype), threads=2)):
+        assert heads[:, 1:].tolist() == expected
