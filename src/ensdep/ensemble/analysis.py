@@ -1,0 +1,211 @@
+"""Error analysis of a pool of parsers and of their ensemble."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..corpus import Aligned, Corpus, align
+from ..corpus.alignment import require_corpus
+from ..errors import InputError
+from ._tally import tally
+from .contexts import available_contexts, context_of
+from .faults import TreeFaults, count_faults
+from .marks import Marks, mark, universal_ids
+from .voting import aggregate_aligned
+
+_Floats = NDArray[np.float64]
+_Counts = NDArray[np.intp]
+
+_MINORITY_CONTEXTS = ("pos", "pos_pair", "label", "arc_length", "sentence_length")
+_OWN_ROWS = ("word by word", "ensemble")
+
+
+def _ratio(part: _Counts, whole: _Counts) -> _Floats:
+    """NaN where there is nothing to divide."""
+    return np.asarray(part / np.where(whole > 0, whole, np.nan))
+
+
+@dataclass(frozen=True, eq=False)
+class PosAccuracy:
+    """Accuracy by the dependent's POS tag (Shayegh et al. 2025, Figure 3)."""
+
+    tags: tuple[str, ...]
+    """The commonest first."""
+    words: _Counts
+    """``(tags,)``: how many words have each."""
+    accuracy: _Floats
+    """``(parsers + 1, tags)``, the ensemble last."""
+
+
+@dataclass(frozen=True, eq=False)
+class Minority:
+    """Votes that lost to another on their word, in one kind of context.
+
+    Overruling the majority can help only where their precision is above a half (Surdeanu and
+    Manning 2010, §3.1).
+    """
+
+    values: tuple[str, ...]
+    """The contexts in which there are any, such as POS tags."""
+    proposed: _Counts
+    """``(parsers, values)``: the minority votes."""
+    correct: _Counts
+    """``(parsers, values)``: those of them that are right."""
+
+    @property
+    def precision(self) -> _Floats:
+        """``(parsers, values)``; NaN where a parser proposed none."""
+        return _ratio(self.correct, self.proposed)
+
+    @property
+    def useful(self) -> _Counts:
+        """``(parsers,)``: minority votes in contexts with precision above a half (their Table 3)."""
+        return np.asarray((self.proposed * (2 * self.correct > self.proposed)).sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """What `analyze` found. Scores are fractions; those that need gold are None without it."""
+
+    names: tuple[str, ...]
+    labelled: bool
+    """Whether agreeing and being right take the label as well as the head."""
+    faults: dict[str, TreeFaults]
+    """For each parser by name, then for ``"word by word"`` voting and the ``"ensemble"``."""
+    coverage: _Floats
+    """``(parsers,)``: the share of the base's words on which each votes."""
+    agreement: _Floats
+    """``(parsers, parsers)``: the share of equal votes, over the words on which both vote."""
+    accuracy: _Floats | None = None
+    """``(parsers + 1,)``: the share of gold's words that are right, the ensemble last."""
+    oracle: float | None = None
+    """The share of gold's words that at least one parser has right."""
+    by_pos: PosAccuracy | None = None
+    """None if neither gold nor the parses have tags."""
+    minority: dict[str, Minority] | None = None
+    """By kind of context, for those kinds that the input has."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything as dictionaries, lists and numbers."""
+        report = asdict(self)
+        for name, faults in self.faults.items():
+            report["faults"][name]["shares"] = faults.shares()
+        for name, minority in (self.minority or {}).items():
+            report["minority"][name].update(precision=minority.precision, useful=minority.useful)
+        return {key: _plain(value) for key, value in report.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return np.where(np.isnan(value), np.array(None), value).tolist()
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _compared_labels(aligned: Aligned, labelled: bool) -> NDArray[np.int32] | None:
+    if not labelled:
+        return None
+    if aligned.labels is None:
+        raise InputError(
+            "a labelled analysis needs labels, and these parses have none: analyze the heads "
+            "alone, or give CoNLL files with a DEPREL column"
+        )
+    return universal_ids(aligned.label_names).astype(np.int32)[aligned.labels]
+
+
+def _agreement(aligned: Aligned, labelled: bool) -> _Floats:
+    first, _ = tally(aligned.heads, _compared_labels(aligned, labelled))
+    cast = first >= 0
+    same = [np.count_nonzero((first == row) & cast, axis=1) for row in first]
+    both = [np.count_nonzero(cast & row, axis=1) for row in cast]
+    return _ratio(np.array(same), np.array(both))
+
+
+def _by_pos(aligned: Aligned, correct: NDArray[np.bool_]) -> PosAccuracy | None:
+    if aligned.pos is None:
+        return None
+    tags = context_of(aligned, "pos")
+    words = tags.count(np.broadcast_to(aligned.base.heads >= 0, correct.shape))[0]
+    order = np.argsort(-words, kind="stable")[: np.count_nonzero(words)]
+    accuracy = _ratio(tags.count(correct)[:, order], words[order])
+    return PosAccuracy(tuple(tags.names[i] for i in order), words[order], accuracy)
+
+
+def _minorities(aligned: Aligned, marks: Marks, labelled: bool) -> dict[str, Minority]:
+    """`aligned` and `marks` end with the ensemble, which has no vote."""
+    labels = _compared_labels(aligned, labelled)
+    _, support = tally(aligned.heads[:-1], None if labels is None else labels[:-1])
+    lost = np.zeros_like(marks.judged)
+    lost[:-1] = marks.judged[:-1] & (support < support.max(axis=0))
+    found = {}
+    for name in _MINORITY_CONTEXTS:
+        if name in available_contexts(aligned):
+            context = context_of(aligned, name)
+            proposed, correct = context.count(lost)[:-1], context.count(lost & marks.correct)[:-1]
+            seen = np.flatnonzero(proposed.any(axis=0))
+            values = tuple(context.names[i] for i in seen)
+            found[name] = Minority(values, proposed[:, seen], correct[:, seen])
+    return found
+
+
+def analyze(
+    parses: Sequence[Corpus],
+    gold: Corpus | None = None,
+    *,
+    ensemble: Corpus | None = None,
+    labelled: bool = False,
+    base: int | Corpus = 0,
+) -> Analysis:
+    """Find how parsers differ, where each goes wrong, and how much an ensemble could gain.
+
+    Parameters
+    ----------
+    parses
+        One corpus a parser.
+    gold
+        The right trees. Accuracy is over its words and by its tags, or else by the parsers'.
+    ensemble
+        The parse to show beside the parsers; by default ``aggregate(parses)``.
+    labelled
+        Compare labels, up to the first colon, as well as heads.
+    base
+        The parse whose words the parsers vote on.
+
+    Examples
+    --------
+    >>> parses = [Corpus.from_heads([heads]) for heads in ([2, 0, 2, 3], [2, 0, 4, 2])]
+    >>> analysis = analyze(parses, Corpus.from_heads([[2, 0, 2, 2]]))
+    >>> analysis.agreement.tolist(), analysis.accuracy[:2].tolist(), analysis.oracle
+    ([[1.0, 0.5], [0.5, 1.0]], [0.75, 0.75], 1.0)
+    """
+    parses = list(parses) if isinstance(parses, Iterator) else parses
+    aligned = align(parses, base=base)
+    if ensemble is None:
+        ensemble = aggregate_aligned(aligned)
+    require_corpus(ensemble, "ensemble")
+    names = tuple(f"{name} (parser)" if name in _OWN_ROWS else name for name in aligned.names)
+    corpora = (*parses, aggregate_aligned(aligned, decoder="word"), ensemble)
+    analysis = Analysis(
+        names,
+        labelled,
+        dict(zip(names + _OWN_ROWS, map(count_faults, corpora), strict=True)),
+        aligned.coverage,
+        _agreement(aligned, labelled),
+    )
+    if gold is None:
+        return analysis
+    require_corpus(gold, "gold")
+    on_gold = align([*parses, ensemble], base=gold, warn=False)
+    marks = mark(on_gold, gold, labelled=labelled)
+    n_words = int(np.count_nonzero(gold.heads >= 0))
+    return replace(
+        analysis,
+        accuracy=marks.correct.sum(axis=1) / n_words,
+        oracle=int(np.count_nonzero(marks.correct[:-1].any(axis=0))) / n_words,
+        by_pos=_by_pos(on_gold, marks.correct),
+        minority=_minorities(on_gold, marks, labelled),
+    )

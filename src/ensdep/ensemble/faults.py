@@ -1,0 +1,64 @@
+"""Counts of the sentences that are not trees (Surdeanu and Manning 2010, Table 4)."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from .._trees import CYCLE, MANY_ROOTS, NO_ROOT, NON_PROJECTIVE
+from ..corpus import Corpus
+from ..corpus.alignment import require_corpus
+from ..errors import InputWarning
+
+_NOT_TREE = NO_ROOT | MANY_ROOTS | CYCLE
+
+
+@dataclass(frozen=True)
+class TreeFaults:
+    """How many of ``sentences`` have each fault. One sentence can have several.
+
+    ``not_tree`` counts those with no root, several roots or a cycle. A non-projective tree is
+    still a tree.
+    """
+
+    sentences: int = 0
+    no_root: int = 0
+    many_roots: int = 0
+    cycle: int = 0
+    not_tree: int = 0
+    non_projective: int = 0
+
+    def __add__(self, other: TreeFaults) -> TreeFaults:
+        return TreeFaults(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    def shares(self) -> dict[str, float]:
+        """Each count as a fraction of the sentences."""
+        counts = {name: count for name, count in vars(self).items() if name != "sentences"}
+        return {name: count / max(self.sentences, 1) for name, count in counts.items()}
+
+
+def count_faults(corpus: Corpus) -> TreeFaults:
+    """Count the sentences with no root, several roots, a cycle or crossing arcs.
+
+    >>> faults = count_faults(Corpus.from_heads([[0, 1], [0, 0], [2, 1]]))
+    >>> faults.not_tree, faults.many_roots, faults.cycle
+    (2, 1, 1)
+    """
+    require_corpus(corpus, "count_faults")
+    flags = corpus._faults * (corpus.lengths > 0)
+    kinds = (NO_ROOT, MANY_ROOTS, CYCLE, _NOT_TREE, NON_PROJECTIVE)
+    return TreeFaults(len(flags), *(int(np.count_nonzero(flags & kind)) for kind in kinds))
+
+
+def warn_of_non_trees(faults: TreeFaults) -> None:
+    """Report the sentences that word-by-word voting left ill-formed, if any."""
+    if faults.not_tree:
+        warnings.warn(
+            f"voting word by word left {faults.not_tree:,} of {faults.sentences:,} sentences "
+            f"that are not trees (no root: {faults.no_root:,}, several roots: "
+            f"{faults.many_roots:,}, a cycle: {faults.cycle:,}); every other decoder gives trees",
+            InputWarning,
+            stacklevel=3,
+        )

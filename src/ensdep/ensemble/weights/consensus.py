@@ -1,0 +1,53 @@
+"""Weights with no gold: vote, weigh each parser by its agreement with the vote, and repeat."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._votes import decode_votes
+from ...corpus import Aligned
+
+_MAX_ROUNDS = 20
+_WRONG_HEADS = 2
+
+_Counts = NDArray[np.float64]
+
+
+def _iterate(
+    aligned: Aligned, decoder: str, reweigh: Callable[[_Counts, _Counts], _Counts]
+) -> NDArray[np.float64]:
+    """Alternate the vote and ``reweigh(agreed, disagreed)`` until the vote stays the same."""
+    cast = np.count_nonzero(aligned.heads >= 0, axis=1)
+    weights, previous = np.ones(len(cast)), None
+    for _ in range(_MAX_ROUNDS):
+        consensus = decode_votes(aligned.heads, aligned.offsets, weights, decoder=decoder)
+        if previous is not None and np.array_equal(consensus, previous):
+            break
+        agreed = np.count_nonzero(aligned.heads == consensus, axis=1)
+        # Half a vote on each side keeps a parser that always agrees from weighing infinitely.
+        updated = np.maximum(reweigh(agreed + 0.5, cast - agreed + 0.5), 0.0)
+        if not updated.any():
+            break
+        weights, previous = updated, consensus
+    return weights
+
+
+def agreement(aligned: Aligned) -> NDArray[np.float64]:
+    """The log-odds of each parser's agreement with the ensemble, plus a constant.
+
+    The best weight for a voter whose errors fall evenly on m wrong answers is its log-odds plus
+    ln m. A wrong head is one of few plausible ones, so m is small.
+    """
+    return _iterate(aligned, "auto", lambda right, wrong: np.log(_WRONG_HEADS * right / wrong))
+
+
+def crh(aligned: Aligned) -> NDArray[np.float64]:
+    """Conflict resolution on heterogeneous data (Li et al. 2014), with the 0-1 loss."""
+    cast = np.maximum(np.count_nonzero(aligned.heads >= 0, axis=1), 1)
+
+    def reweigh(_: _Counts, wrong: _Counts) -> _Counts:
+        loss = wrong / cast  # a rate, or abstaining would earn weight
+        return np.asarray(-np.log(loss / loss.sum()))
+
+    return _iterate(aligned, "word", reweigh)

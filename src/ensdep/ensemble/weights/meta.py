@@ -1,0 +1,96 @@
+"""Surdeanu and Manning's meta-classifier: L2 logistic regression on each proposed dependency.
+
+The features are those of their footnote 4: the parsers that proposed it, the POS of its head and
+dependent, its label and length, the sentence's length, and combinations of these.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...corpus import Aligned
+from ...errors import InputError
+from .._tally import tally
+from ..contexts import available_contexts, context_of
+from ..marks import Marks
+from ..voting import pair_labels
+from .accuracy import accuracy
+from .base import Weights, share_among_voters
+
+_INVERSE_PENALTY = 0.1
+
+
+class MetaClassifier(Weights):
+    """A dependency scores its probability of being right, and its voters share that score."""
+
+    def __init__(self, aligned: Aligned, marks: Marks, *, pairs: bool) -> None:
+        try:
+            from scipy.sparse import csr_matrix
+            from sklearn.linear_model import LogisticRegression
+        except ImportError as error:
+            raise InputError(
+                "the meta-classifier needs scikit-learn: pip install 'ensdep[learn]', "
+                "or use another weighting, such as log_odds"
+            ) from error
+        super().__init__("meta", accuracy(marks))
+        self._pairs = pairs
+        self._vocabulary: dict[str, Sequence[str]] = {
+            name: context_of(aligned, name).names for name in available_contexts(aligned)
+        }
+        candidate, voters = self._candidates(aligned)
+        _, example, rows = np.unique(
+            candidate[marks.judged], return_index=True, return_inverse=True
+        )
+        targets = marks.correct[marks.judged][example]
+        if targets.all():
+            raise InputError(
+                "the meta-classifier needs wrong votes to learn from, and the validation set has "
+                "none: give a larger one, or vote unweighted"
+            )
+        columns, values = [], []
+        n_features = 0
+        for ids, size, value in self._features(aligned, voters):
+            columns.append(ids[marks.judged] + n_features)
+            values.append(value[marks.judged])
+            n_features += size
+        cells = np.tile(rows, len(columns)), np.concatenate(columns)
+        design = csr_matrix((np.concatenate(values), cells), shape=(len(targets), n_features))
+        model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(design, targets)
+        self._coefficients: NDArray[np.float64] = model.coef_[0]
+        self._intercept = float(model.intercept_[0])
+
+    def _candidates(self, aligned: Aligned) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """For each vote, an id that equal votes on its word share, and how many they are."""
+        first, voters = tally(aligned.heads, pair_labels(aligned) if self._pairs else None)
+        n_parsers, n_words = first.shape
+        own = np.where(first < 0, np.arange(n_parsers)[:, None], first).astype(np.intp)
+        return own * n_words + np.arange(n_words), voters
+
+    def _features(
+        self, aligned: Aligned, voters: NDArray[np.float64]
+    ) -> Iterator[tuple[NDArray[np.intp], int, NDArray[np.float64]]]:
+        """Each template as (feature of each vote, number of features, value of each vote).
+
+        A dependency's vector is the sum over its votes, so its voters share the value of a
+        feature that names no parser.
+        """
+        n_parsers = len(voters)
+        parser = np.broadcast_to(np.arange(n_parsers)[:, None], voters.shape)
+        whole = np.ones_like(voters)
+        shared = share_among_voters(whole, voters)
+        yield parser, n_parsers, whole
+        yield voters.astype(np.intp), n_parsers + 1, shared
+        for name, known in self._vocabulary.items():
+            ids, size = context_of(aligned, name).lookup(known), len(known) + 1
+            yield ids, size, shared
+            yield parser * size + ids, n_parsers * size, whole
+
+    def _weigh(self, aligned: Aligned) -> tuple[Aligned, NDArray[np.float64]]:
+        candidate, voters = self._candidates(aligned)
+        terms, start = np.zeros_like(voters), 0
+        for ids, size, value in self._features(aligned, voters):
+            terms += self._coefficients[start + ids] * value
+            start += size
+        logits = self._intercept + np.bincount(candidate.ravel(), terms.ravel())[candidate]
+        return aligned, share_among_voters(np.exp(-np.logaddexp(0, -logits)), voters)
