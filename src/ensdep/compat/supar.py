@@ -1,0 +1,81 @@
+"""supar's decoders and tree check."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _trees
+from .. import eisner as _eisner
+from .. import mst as _mst
+from ._patching import Function, Host, Member
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+__all__ = ["eisner", "istree", "mst"]
+
+
+def mst(scores: Tensor, mask: Tensor, multiroot: bool = False) -> Tensor:
+    """The best trees, as a ``(batch, L+1)`` LongTensor on the device of `mask`.
+
+    `mask` is True at words, and False at position 0 and in padding.
+    """
+    heads: Tensor = _mst(scores, mask.sum(1), single_root=not multiroot)
+    return heads.to(mask.device)
+
+
+def eisner(scores: Tensor, mask: Tensor, multiroot: bool = False) -> Tensor:
+    """The best projective trees: ``DependencyCRF(...).argmax``, called as `mst` is."""
+    heads: Tensor = _eisner(scores, mask.sum(1), single_root=not multiroot)
+    return heads.to(mask.device)
+
+
+def istree(sequence: Sequence[int], proj: bool = False, multiroot: bool = False) -> bool:
+    """Whether a HEAD column is a tree. A negative head marks a word that is not annotated.
+
+    >>> istree([3, 0, 2]), istree([3, 0, 2], proj=True), istree([0, 0]), istree([2, 1])
+    (True, False, False, False)
+    """
+    if len(sequence) == 0 or max(sequence) > len(sequence):
+        return False
+    heads = np.maximum(sequence, -1).astype(np.int32)
+    faults = int(_trees.tree_faults(heads, np.array([0, len(heads)], dtype=np.int64))[0])
+    if proj and faults & _trees.INCOMPLETE and _covers_own_head(heads):
+        return False
+    fatal = _trees.NO_ROOT | _trees.CYCLE
+    fatal |= (_trees.NON_PROJECTIVE if proj else 0) | (0 if multiroot else _trees.MANY_ROOTS)
+    return not faults & fatal
+
+
+def _covers_own_head(heads: NDArray[np.int32]) -> bool:
+    """Whether an arc passes over its head's head. In a partial tree, no two arcs need cross."""
+    words = np.flatnonzero(heads > 0) + 1
+    parents = heads[words - 1]
+    above = heads[parents - 1]
+    return bool(((above - words) * (above - parents) < 0).any())
+
+
+class _ProjectiveArgmax:
+    """Stands in for the lazy property ``DependencyCRF.argmax``."""
+
+    def __get__(self, crf: Any, owner: type | None = None) -> Any:
+        if crf is None:
+            return self
+        crf.argmax = eisner(crf.scores, crf.mask, crf.multiroot)
+        return crf.argmax
+
+
+_HOST = Host(
+    "supar",
+    tested=("1.1.3", "1.1.4"),
+    # The classes are changed in place: the models, the parsers and users all import them by name.
+    targets=(
+        Member("supar.structs.tree", "DependencyCRF", "argmax", _ProjectiveArgmax()),
+        Function("supar.structs.fn", "mst", mst, caller="supar.structs.tree"),
+        Member("supar.utils.transform", "CoNLL", "istree", staticmethod(istree)),
+    ),
+)
