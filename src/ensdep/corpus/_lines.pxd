@@ -61,6 +61,18 @@ cdef inline int64_t natural(const byte* start, Py_ssize_t size) noexcept nogil:
     return value
 
 
+cdef inline int64_t whole(Field field) noexcept nogil:
+    """As ``natural``, but also ``3.0``, as a table of floats is exported."""
+    cdef int64_t value = natural(field.start, field.size)
+    if value >= 0:
+        return value
+    while field.size and field.start[field.size - 1] == c'0':
+        field.size -= 1
+    if field.size and field.start[field.size - 1] == c'.':
+        return natural(field.start, field.size - 1)
+    return -1
+
+
 cdef inline str quoted(Field field):
     cdef str text = field.start[:min(field.size, 40)].decode("utf-8", "replace")
     return repr(text + "..." if field.size > 40 else text)

@@ -12,7 +12,7 @@ from libc.string cimport memchr, memcmp
 from ensdep.corpus._buffer cimport (
     Buffer, Field, byte, is_blank, prefix, put, put_byte, put_int32, put_int64, release, reserve
 )
-from ensdep.corpus._lines cimport Lines, natural, next_line, quoted
+from ensdep.corpus._lines cimport Lines, natural, next_line, quoted, whole
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from .faults import LineError, bad_head, too_many
 
 cdef enum:
     N_KEPT = 12  # no format has a column that we read after these
+    N_TABS = 64  # a power of two; a line with more takes the slow path
     N_SLOTS = 1024
 
 cdef Field BLANK = Field(<const byte*>b"_", 1)
@@ -86,7 +87,11 @@ cdef class Scanner:
     # One entry a word, then one a sentence.
     cdef Buffer heads, labels, tags, widths, multiword, word_lines
     cdef Buffer lengths, sizes
-    cdef Buffer clean, characters
+    cdef Buffer characters
+    # The clean copy is the input's first `n_verbatim` bytes and then `clean`.
+    cdef Py_ssize_t n_verbatim
+    cdef Buffer clean
+    cdef bint is_mended
     cdef Vocabulary label_names, tag_names
 
     def __cinit__(self, layout, bint lenient):
@@ -115,7 +120,33 @@ cdef class Scanner:
         release(&self.clean)
         release(&self.characters)
 
-    cdef Py_ssize_t copy_fields(self, Field line, bint is_range) except -1:
+    cdef Py_ssize_t copy_if_clean(self, Field line) except -1:
+        """As ``mend`` for a line that needs no mending; 0 for any other."""
+        cdef Py_ssize_t[N_TABS] stops
+        cdef Py_ssize_t i, start = 0, n_tabs = 0
+        cdef bint is_clean = True
+        # No branch on the bytes: fields are short and uneven, so it would mostly be guessed wrong.
+        for i in range(line.size):
+            stops[n_tabs & (N_TABS - 1)] = i
+            n_tabs += line.start[i] == c'\t'
+        if not max(self.min_columns, self.padded_columns) <= n_tabs + 1 <= N_TABS:
+            return 0
+        stops[n_tabs] = line.size
+        if line.start[line.size - 1] == c'\t':
+            return 0
+        for i in range(n_tabs + 1):
+            # An empty field begins with the tab that ends it.
+            is_clean &= (line.start[start] > c' ') & (line.start[stops[i] - 1] > c' ')
+            if i < N_KEPT:
+                self.fields[i] = Field(line.start + start, stops[i] - start)
+            start = stops[i] + 1
+        if not is_clean:
+            return 0
+        put(&self.clean, line.start, line.size)
+        put_byte(&self.clean, c'\n')
+        return n_tabs + 1
+
+    cdef Py_ssize_t mend(self, Field line, bint is_range) except -1:
         """Split a line into ``fields``, append its clean form, and return the number of fields."""
         cdef const byte* at = line.start
         cdef const byte* end = at + line.size
@@ -208,7 +239,9 @@ cdef class Scanner:
                 f"expected word {self.n_words + 1}, found ID {quoted(Field(line.start, stop))}"
                 + ("; is a blank line missing before it?" if first == 1 else "")
             )
-        n_fields = self.copy_fields(line, kind == c'-')
+        n_fields = self.copy_if_clean(line) if kind == 0 else 0
+        if n_fields == 0:
+            n_fields = self.mend(line, kind == c'-')
         if self.fields[0].size != stop:
             self.fail(f"expected a tab after the ID, found {quoted(self.fields[0])}")
         if not (2 if kind == c'-' else self.min_columns) <= n_fields <= self.max_columns:
@@ -228,7 +261,7 @@ cdef class Scanner:
         return 0
 
     cdef int add_word(self) except -1:
-        cdef int64_t head = natural(self.fields[self.head].start, self.fields[self.head].size)
+        cdef int64_t head = whole(self.fields[self.head])
         self.n_words += 1
         if self.n_words > self.max_words:
             raise too_many(self.lines.number, self.max_words, "words in a sentence")
@@ -261,12 +294,32 @@ cdef class Scanner:
         for i in range(first, first + self.n_words):
             if heads[i] > self.n_words:
                 if not self.lenient:
+                    self.refuse_broken_sentence()
                     line = (<int64_t*>self.word_lines.data)[i]
                     raise bad_head(line, i - first + 1, str(heads[i]), self.n_words)
                 heads[i] = -1
         put_byte(&self.clean, c'\n')
         put_int64(&self.lengths, self.n_words)
         self.n_words = self.token_end = self.open_line = 0
+        return 0
+
+    cdef void settle(self, const byte* data) noexcept:
+        """Drop the copy while it equals the input. A clean file then needs no second buffer."""
+        if self.clean.size == self.lines.at - data - self.n_verbatim and not self.is_mended:
+            if memcmp(self.clean.data, data + self.n_verbatim, self.clean.size) == 0:
+                self.n_verbatim += self.clean.size
+                self.clean.size = 0
+                return
+        self.is_mended = True
+
+    cdef int refuse_broken_sentence(self) except -1:
+        """Blame the blank line, not a head, if the sentence goes on after it."""
+        cdef Lines ahead = self.lines
+        cdef Field line
+        if next_line(&ahead, &line) and line.start[:line.size].startswith(
+            (b"%d\t" % (self.n_words + 1), b"%d " % (self.n_words + 1))
+        ):
+            self.fail("a blank line in the middle of a sentence")
         return 0
 
     cdef int fail(self, str cause) except -1:
@@ -281,16 +334,16 @@ cdef class Scanner:
         cdef (Py_ssize_t, int64_t, Py_ssize_t, Py_ssize_t, Py_ssize_t) ended, done
         ended = done = (0, lines_before, 0, 0, 0)
         self.lines = Lines(start, start + len(data), lines_before, 0)
-        reserve(&self.clean, len(data) + 64)
         while next_line(&self.lines, &line):
             if self.lines.raw_size > max_line:
                 raise too_many(self.lines.number, max_line, "bytes in a line")
             if line.size == 0:
                 if self.open_line:
                     self.end_sentence()
+                    self.settle(start)
                     ended = (
                         self.lines.at - start, self.lines.number, self.multiword.size,
-                        self.characters.size, self.clean.size,
+                        self.characters.size, self.n_verbatim + self.clean.size,
                     )
             elif line.start[0] == c'#':
                 while line.start[line.size - 1] in b" \t\r":
@@ -308,10 +361,10 @@ cdef class Scanner:
             if self.open_line:
                 self.end_sentence()
             if self.sizes.size < self.lengths.size:
-                put_int64(&self.sizes, self.clean.size - done[4])
+                put_int64(&self.sizes, self.n_verbatim + self.clean.size - done[4])
                 done = (
                     len(data), self.lines.number, self.multiword.size,
-                    self.characters.size, self.clean.size,
+                    self.characters.size, self.n_verbatim + self.clean.size,
                 )
         return {
             "n_bytes": done[0],
@@ -327,7 +380,10 @@ cdef class Scanner:
             "lengths": array(&self.lengths, self.sizes.size // 8, np.int64),
             "sizes": array(&self.sizes, self.sizes.size // 8, np.int64),
             "characters": prefix(&self.characters, done[3]),
-            "data": prefix(&self.clean, done[4]),
+            "data": (
+                data[:min(done[4], self.n_verbatim)]
+                + prefix(&self.clean, max(done[4] - self.n_verbatim, 0))
+            ),
         }
 
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from ensdep.corpus._buffer cimport Buffer, Field, byte, prefix, put_int32, put_int64, release
-from ensdep.corpus._lines cimport Lines, natural, next_line, quoted
+from ensdep.corpus._lines cimport Lines, next_line, quoted, whole
 
 import numpy as np
 
@@ -15,9 +15,9 @@ cdef inline bint next_field(Field* line, Field* field) noexcept nogil:
     """Cut the first field off a line. Two commas or two tabs in a row hold an empty field."""
     cdef const byte* at = line.start
     cdef const byte* end = at + line.size
+    field[0] = Field(at, 0)
     if at == end:
         return False
-    field.start = at
     while at < end and at[0] not in b" \t,":
         at += 1
     field.size = at - field.start
@@ -44,7 +44,7 @@ cdef Py_ssize_t put_heads(
         raise too_many(number, max_words, "words in a sentence")
     for word in range(1, n_words + 1):
         next_field(&line, &field)
-        head = natural(field.start, field.size)
+        head = whole(field)
         if not 0 <= head <= n_words:
             if not lenient:
                 raise bad_head(number, word, quoted(field), n_words)
@@ -77,11 +77,18 @@ def scan_heads(
                 line.size -= 1
             while line.size and line.start[0] in b" \t":
                 line = Field(line.start + 1, line.size - 1)
-            if line.size == 0 or line.start[0] == c'#':
+            # A spreadsheet's #N/A is no comment.
+            if line.size == 0 or line.start[0] == c'#' and (
+                line.size == 1 or line.start[1] in b" #"
+            ):
                 continue
+            if line.start[0] == c'[' and line.start[line.size - 1] == c']':
+                line = Field(line.start + 1, line.size - 2)
+                while line.size and line.start[0] == c' ':
+                    line = Field(line.start + 1, line.size - 1)
             if numbered:
                 next_field(&line, &field)
-                number = natural(field.start, field.size)
+                number = whole(field)
                 if number < 0:
                     raise LineError(
                         lines.number, f"expected a sentence number, found {quoted(field)}"

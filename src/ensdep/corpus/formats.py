@@ -62,10 +62,10 @@ LAYOUTS = {
 LIST_FORMATS = ("heads", "numbered-heads")
 FORMATS = (*LAYOUTS, *LIST_FORMATS)
 
-_N_LINES = 256  # that detection looks at
+_N_LINES = 64  # that detection looks at
 _ID = re.compile(rb"\d+([-.]\d+)?")
 _HEAD = re.compile(rb"-?\d+|_?")
-_HEAD_LIST = re.compile(rb"[-\d_ \t,]+")
+_HEAD_LIST = re.compile(rb"[-\d_ \t,.\[\]]+")
 _LINE = re.compile(rb"[^\n]+")
 _PLUS = re.compile(rb"#\s*global\.columns\s*=(.*)")
 _CONLLU_COLUMNS = b"ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
@@ -137,6 +137,8 @@ def _is_head_list(lines: dict[int, bytes]) -> bool:
 
 def _list_format(lines: dict[int, bytes]) -> str:
     """Whether the lines of a head list begin with a sentence number."""
+    if next(iter(lines.values())).startswith(b"["):
+        return "heads"
     data = b"\n".join(lines.values())
     try:
         numbers = scan_heads(data, numbered=True)["numbers"]

@@ -1,5 +1,6 @@
 """Reads a file into a corpus, at once or piece by piece."""
 
+import codecs
 import warnings
 from collections.abc import Generator
 from contextlib import closing
@@ -19,6 +20,7 @@ from .parts import Parts
 from .source import PathOrFile, Source, identity
 
 BLOCK_BYTES = 1 << 22
+_SLICE_BYTES = 1 << 14
 MAX_SENTENCE_BYTES = 32 * MAX_LINE_BYTES
 """Bytes from the start of one sentence to the next, comments and blank lines included."""
 
@@ -125,13 +127,16 @@ def whole_lines(pending: bytes, n_lines: int, is_final: bool) -> bytes:
     if len(pending) - end > MAX_LINE_BYTES:
         raise too_many(line_at(end), MAX_LINE_BYTES, "bytes in a line")
     data = pending if is_final else pending[:end]
+    done, view = 0, memoryview(data)
     try:
-        if not data.isascii():
-            data.decode()
+        # In slices, the decoded text that we throw away stays in the cache.
+        while done < len(data):
+            stop = done + _SLICE_BYTES
+            done += codecs.utf_8_decode(view[done:stop], "strict", stop >= len(data))[1]
     except UnicodeDecodeError as error:
         raise LineError(
-            line_at(error.start),
-            f"expected UTF-8, found the byte 0x{data[error.start]:02x}; "
+            line_at(done + error.start),
+            f"expected UTF-8, found the byte 0x{data[done + error.start]:02x}; "
             "convert the file, as with `iconv -f latin1 -t utf8`",
         ) from None
     return data

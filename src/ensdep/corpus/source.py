@@ -56,7 +56,7 @@ class _Peeked:
         self.head = self._unread = self.read(_HEAD_BYTES)
 
     def read(self, size: int) -> bytes:
-        """``size`` bytes or more, unless the stream ends first."""
+        """At least ``size`` bytes, unless the stream ends first."""
         pieces, self._unread = [self._unread[:size]], self._unread[size:]
         missing = size - len(pieces[0])
         # A terminal would wait for more after the end of its input.
