@@ -156,6 +156,8 @@ def _list_format(lines: dict[int, bytes]) -> str:
     if trees[1] > trees[0]:
         if rising or 2 * (steps == 1).sum() > len(steps) or trees == [0, len(numbers)]:
             return "numbered-heads"
+        if (steps == 0).any():
+            return "heads"
     elif trees[0] > trees[1] or not rising or (trees[0] and numbers[0] > 1):
         return "heads"
     raise LineError(

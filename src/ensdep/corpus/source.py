@@ -80,7 +80,7 @@ class Source:
         self._stream: _Peeked | None = None
         self._decoder: codecs.IncrementalDecoder | None = None
         self._encoding = "utf-8"
-        self._has_bare_returns: bool | None = None
+        self._has_bare_returns = False
         self._errors: tuple[type[Exception], ...] = (OSError, EOFError, ValueError)
 
     def close(self) -> None:
@@ -101,8 +101,6 @@ class Source:
         except self._errors as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read {self.name}: {cause}") from error
-        if self._has_bare_returns is None and (b"\n" in data or b"\r" in data.rstrip(b"\r")):
-            self._has_bare_returns = b"\n" not in data
         return data.replace(b"\r", b"\n") if self._has_bare_returns else data
 
     def _open(self) -> _Peeked:
@@ -121,6 +119,8 @@ class Source:
             if stream.head.startswith(mark):
                 raise InputError(f"cannot read {self.name}: it is {kind}; expected text or gzip")
         self._encoding = _encoding(stream.head)
+        text = stream.head.decode(self._encoding, "ignore")
+        self._has_bare_returns = "\n" not in text and "\r" in text.rstrip("\r")
         if self._encoding != "utf-8":
             self._decoder = codecs.getincrementaldecoder(self._encoding)()
         return stream

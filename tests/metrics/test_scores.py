@@ -1,0 +1,184 @@
+import csv
+import io
+import random
+
+import numpy as np
+import pytest
+from corpus_helpers import load, parse, random_segmentation, random_tree
+
+import ensdep
+from ensdep import Corpus, InputError, InputWarning, evaluate
+
+
+def totals(counts):
+    return counts.correct.sum(), counts.gold.sum(), counts.system.sum()
+
+
+def test_counts_equal_the_official_scorers_on_random_segmentations():
+    udeval = pytest.importorskip("udtools.udeval")
+    chance = random.Random(0)
+    for _ in range(400):
+        text = "".join(chance.choices("abé", k=chance.randint(1, 30)))
+        share = chance.choice([0, 0.2, 0.8])
+        gold, system = (random_segmentation(chance, text, share) for _ in range(2))
+        official = udeval.evaluate(
+            *(udeval.load_conllu(io.StringIO(each), "", {}) for each in (gold, system))
+        )
+        scores = evaluate(load(system), load(gold))
+        for name in "Words", "UAS", "LAS", *(["CLAS"] if scores.clas is not None else []):
+            expected = official[name]
+            found = totals(scores.counts(name.lower()))
+            assert found == (expected.correct, expected.gold_total, expected.system_total)
+
+
+def test_long_multiword_token():
+    words = [f"w{i}/0" for i in range(300)]
+    scores = evaluate(parse(" ".join(["x=150", *words[::2]])), parse(" ".join(["x=300", *words])))
+    assert totals(scores.counts("words")) == (150, 300, 150)
+
+
+def phrases(heads, counted):
+    """Every counted word's set of counted descendants. A word on a cycle has none."""
+
+    def ancestors(word):
+        seen = []
+        while heads[word - 1] and heads[word - 1] not in seen:
+            seen.append(word := heads[word - 1])
+        return seen
+
+    return {
+        frozenset([top, *(word for word in counted if top in ancestors(word))])
+        for top in counted
+        if top not in ancestors(top)
+    }
+
+
+@pytest.mark.parametrize("punctuation", ["count", "upos"])
+def test_phrases_are_compared_as_sets(punctuation):
+    chance = random.Random(1)
+    lengths = [chance.randint(1, 7) for _ in range(1500)]
+    tags = [chance.choices(["NOUN", "NOUN", "PUNCT"], k=n) for n in lengths]
+    gold, system = (
+        [
+            random_tree(chance, n) if chance.random() < 0.8 else chance.choices(range(n + 1), k=n)
+            for n in lengths
+        ]
+        for _ in range(2)
+    )
+    counted = [
+        [i for i, tag in enumerate(row, 1) if punctuation == "count" or tag != "PUNCT"]
+        for row in tags
+    ]
+    scores = evaluate(
+        Corpus.from_heads(system), Corpus.from_heads(gold, pos=tags), punctuation=punctuation
+    )
+    assert scores.counts("f1").correct.tolist() == [
+        len(phrases(a, words) & phrases(b, words))
+        for a, b, words in zip(gold, system, counted, strict=True)
+    ]
+
+
+def test_phrase_with_an_unaligned_word_is_wrong():
+    scores = evaluate(parse("a/2 b/3 c/0 de/3"), parse("a/2 b/3 c/0 d/3 e/3"))
+    assert totals(scores.counts("f1")) == (2, 5, 4)
+
+
+def test_options():
+    gold = parse("a/0/root/VERB %/1/obj:x/SYM $/1/punct/PUNCT", "b/0 c/1 d/1")
+    system = parse("a/0 %/1/obj $/2/punct", "b/0 c/1 d/2")
+    for options, expected in [
+        ({}, (4, 6, 6)),
+        ({"full_labels": True}, (3, 6, 6)),
+        ({"punctuation": "upos"}, (4, 5, 5)),
+        ({"punctuation": "conllx"}, (3, 5, 5)),
+        ({"max_length": 2}, (0, 0, 0)),
+        ({"max_length": 2, "punctuation": "upos"}, (2, 2, 2)),
+        ({"max_length": 10**30}, (4, 6, 6)),
+    ]:
+        assert totals(evaluate(system, gold, **options).counts("las")) == expected
+
+
+def test_options_across_segmentations():
+    gold = parse("a/0/root/VERB !!/1/punct/PUNCT", "b/0 c/1 d/1")
+    system = parse("a/0 !/1 !/1 b/1 cd/1")
+    assert totals(evaluate(system, gold, punctuation="conllx").counts("uas")) == (1, 4, 3)
+    assert totals(evaluate(system, gold, max_length=2).counts("uas")) == (1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"punctuation": "upos"}, "no UPOS tags"),
+        ({"punctuation": "conllx"}, "no word forms"),
+        ({"punctuation": True}, "unknown rule"),
+        ({"max_length": 0}, "at least 1"),
+        ({"max_length": 2.5}, "whole number"),
+    ],
+)
+def test_option_that_cannot_apply(options, message):
+    corpus = Corpus.from_heads([[0]], pos=[["SYM"]])
+    with pytest.raises(InputError, match=message):
+        evaluate(corpus, corpus, **options)
+
+
+def test_scores_that_need_labels():
+    scores = evaluate(Corpus.from_heads([[0]]), parse("a/0"))
+    assert (scores.uas, scores.las, scores.clas) == (1, None, None)
+    with pytest.raises(InputError, match="las needs labels"):
+        scores.counts("las")
+    assert evaluate(parse("a/0/TOP"), parse("a/0/TOP")).clas is None
+
+
+def test_dropped_heads():
+    full = Corpus.from_heads([[0, 1]])
+    partial = full.with_parse([0, -1])
+    assert totals(evaluate(partial, full).counts("uas")) == (1, 2, 2)
+    assert totals(evaluate(partial, partial).counts("uas")) == (1, 1, 1)
+
+
+def test_upper_case_root():
+    with pytest.warns(InputWarning, match="ROOT where gold has root"):
+        assert evaluate(parse("a/0/ROOT"), parse("a/0/root")).las == 0
+    assert evaluate(parse("a/0/root"), parse("a/0/ROOT")).las == 1
+
+
+@pytest.mark.filterwarnings("ignore::ensdep.InputWarning")
+def test_official_scores(data):
+    with open(data / "conll18/official-scores.tsv") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert len(rows) == 40
+    for row in rows:
+        folder = data / "conll18" / row["set"]
+        scores = evaluate(*(ensdep.read(folder / f"{n}.conllu") for n in (row["system"], "gold")))
+        assert (f"{100 * scores.uas:.2f}", f"{100 * scores.las:.2f}") == (row["UAS"], row["LAS"])
+
+
+@pytest.mark.parametrize("case", ["sys1", "sys2", "sys-space", "case", "func"])
+def test_official_scorers_own_cases(data, case):
+    folder = data / "format/scorer"
+    names = (case, "gold") if case.startswith("sys") else (f"{case}-sys", f"{case}-gold")
+    scores = evaluate(*(ensdep.read(folder / f"{name}.conllu") for name in names))
+    lines = next(folder.glob(f"{case}-expected.*")).read_text().splitlines()
+    expected = {row[0]: row[1:4] for row in (line.replace("|", "").split() for line in lines)}
+    for name in "Words", "UAS", "LAS", "CLAS":
+        counts = scores.counts(name.lower())
+        shares = [f"{100 * each:.2f}" for each in (counts.precision, counts.recall, counts.score)]
+        assert (list(map(str, totals(counts))) if case == "func" else shares) == expected[name]
+
+
+@pytest.mark.parametrize(
+    ("parser", "runs", "published"),
+    [
+        ("CRFAE", [1, 3, 6, 9, 13], [53.0, 4.5, 50.4, 4.2]),
+        ("NDMV", [2, 3, 7, 16, 20], [48.1, 3.6, 52.0, 1.8]),
+        ("NEDMV", [6, 8, 11, 13, 15], [51.0, 3.4, 53.6, 0.9]),
+        ("LNDMV", [1, 2, 3, 4, 5], [62.4, 0.6, 63.4, 0.5]),
+        ("SibNDMV", [1, 2, 3, 4, 5], [64.3, 0.2, 64.9, 0.3]),
+    ],
+)
+def test_individuals_in_table_4_of_shayegh_et_al(data, parser, runs, published):
+    folder = data / "wsj/individuals"
+    gold = ensdep.read(folder / "Gold/te.txt")
+    scores = [evaluate(ensdep.read(next(folder.glob(f"{parser}/{n}/te.*"))), gold) for n in runs]
+    uas, f1 = 100 * np.array([[each.uas, each.f1] for each in scores]).T
+    assert [uas.mean(), uas.std(), f1.mean(), f1.std()] == pytest.approx(published, abs=0.1)
