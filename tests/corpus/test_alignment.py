@@ -91,7 +91,11 @@ LEAD = ["x/0 y/1"] * 100  # 300 lines
 @pytest.mark.parametrize(
     ("first", "second", "message"),
     [
-        (["é/0 cat/1"], ["écar/0"], "texts differ: a, line 302 has 'cat', but b, line 301 has 'écar'"),
+        (
+            ["é/0 cat/1"],
+            ["écar/0"],
+            "texts differ: a, line 302 has 'cat', but b, line 301 has 'écar'",
+        ),
         (["a/0", "b/0"], ["a/0"], "b ends after line 301, but the text goes on at a, line 303"),
         (["a/0"], ["a/0 b/1"], "a ends after line 301, but the text goes on at b, line 302"),
         (["a/0"], ["a/0", "b/0"], "a ends after line 301, but the text goes on at b, line 303"),

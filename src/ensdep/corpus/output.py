@@ -21,8 +21,8 @@ def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[IO[bytes]]:
     """
     if path is None or path == "-":
         sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        yield cast("IO[bytes]", getattr(sys.stdout, "buffer", None) or _Printer())
+        sys.stdout.flush()
         return
     name = path_name(path)
     try:
@@ -33,6 +33,13 @@ def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[IO[bytes]]:
         raise
     except OSError as error:
         raise InputError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+class _Printer:
+    """Standard output where it takes only text, as in a notebook."""
+
+    def write(self, data: bytes) -> int:
+        return sys.stdout.write(data.decode())
 
 
 @contextmanager

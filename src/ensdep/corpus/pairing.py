@@ -65,9 +65,9 @@ def pair_by_characters(
         and np.array_equal(offsets, theirs.corpus.offsets)
         and np.array_equal(our_text.widths, their_text.widths)
     )
-    our_forms, their_forms = _form_codes(our_text, their_text)
-    if is_alike and np.array_equal(our_forms, their_forms):
+    if is_alike and _split_alike(our_text, their_text):
         return None
+    our_forms, their_forms = _form_codes(our_text, their_text)
     our_starts, our_ends = our_text.spans
     try:
         return pair_words(
@@ -80,6 +80,17 @@ def pair_by_characters(
             f"{ours.place(error.args[0])}: multiword tokens here and in {theirs.name} overlap "
             f"for more than {MAX_WORDS:,} words, which is the limit"
         ) from None
+
+
+def _split_alike(ours: Text, theirs: Text) -> bool:
+    """Whether two texts with the same tokens also have the same words in multiword tokens."""
+    if not (ours.has_multiword or theirs.has_multiword):
+        return True
+    return (
+        np.array_equal(ours.multiword, theirs.multiword)
+        and ours.forms.names == theirs.forms.names
+        and np.array_equal(ours.forms.codes, theirs.forms.codes)
+    )
 
 
 def _form_codes(*texts: Text) -> list[Int32]:

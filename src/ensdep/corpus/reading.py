@@ -2,6 +2,7 @@
 
 import codecs
 import warnings
+import zlib
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
@@ -37,9 +38,11 @@ def read(path: PathOrFile, *, format: str | None = None, lenient: bool = False) 
     >>> corpus.format, corpus[0].tolist()
     ('heads', [2, 0, 2])
     """
-    origin = identity(path) if path != "-" else None
+    file = identity(path) if path != "-" else None
     pieces = list(read_pieces(path, format=format, lenient=lenient, block_bytes=BLOCK_BYTES))
-    return Corpus(replace(Parts.join(pieces), origin=origin))
+    parts = Parts.join(pieces)
+    # A file can be rewritten within a tick of the clock, and CoNLL 2009 holds two parses.
+    return Corpus(replace(parts, origin=file and (file, zlib.crc32(parts.heads.data))))
 
 
 def read_pieces(

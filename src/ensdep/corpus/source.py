@@ -3,7 +3,9 @@
 import codecs
 import io
 import os
+import stat
 import sys
+import zlib
 from collections.abc import Hashable
 from contextlib import ExitStack
 from typing import IO, Any
@@ -34,7 +36,7 @@ def identity(source: PathOrFile) -> Hashable:
         return None
     if not status.st_ino:
         return None
-    return status.st_dev, status.st_ino, status.st_size and status.st_mtime_ns
+    return status.st_dev, status.st_ino, stat.S_ISREG(status.st_mode) and status.st_mtime_ns
 
 
 def source_name(source: PathOrFile) -> str:
@@ -81,7 +83,7 @@ class Source:
         self._decoder: codecs.IncrementalDecoder | None = None
         self._encoding = "utf-8"
         self._has_bare_returns = False
-        self._errors: tuple[type[Exception], ...] = (OSError, EOFError, ValueError)
+        self._errors: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, zlib.error)
 
     def close(self) -> None:
         self._files.close()
@@ -128,9 +130,7 @@ class Source:
     def _unpack(self, stream: Any) -> Any:
         if stream.head.startswith(b"\x1f\x8b"):
             import gzip
-            import zlib
 
-            self._errors += (zlib.error,)
             return gzip.GzipFile(fileobj=stream, mode="rb")
         if stream.head.startswith(b"BZh"):
             import bz2

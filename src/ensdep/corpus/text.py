@@ -76,7 +76,7 @@ class Text:
         """The characters before each word, and the total."""
         return bounds(self.widths)
 
-    @property
+    @cached_property
     def spans(self) -> tuple[Int64, Int64]:
         """Where each word's token starts and ends in ``characters``."""
         starts = np.where(self.widths > 0, self.edges[:-1], 0)
