@@ -156,3 +156,10 @@ def test_weights_fit_one_number_of_parsers(made_up):
 def test_an_empty_validation_set_is_refused():
     with pytest.raises(InputError, match="gold has no word"):
         estimate_weights([Corpus.from_heads([])], Corpus.from_heads([]))
+
+
+@pytest.mark.parametrize("scheme", ["agreement", "crh"])
+def test_no_parser_takes_over_by_agreeing_with_itself(made_up, scheme):
+    parses, _ = made_up([1, 0.5, 0.5])
+    weights = estimate_weights(parses, scheme=scheme).per_parser
+    assert weights.max() < weights.sum() / 2

@@ -62,7 +62,7 @@ class Minority:
 
     @property
     def useful(self) -> _Counts:
-        """``(parsers,)``: minority votes in contexts with precision above a half (their Table 3)."""
+        """``(parsers,)``: those in contexts with precision above a half (their Table 3)."""
         return np.asarray((self.proposed * (2 * self.correct > self.proposed)).sum(axis=1))
 
 
@@ -129,10 +129,10 @@ def _by_pos(aligned: Aligned, correct: NDArray[np.bool_]) -> PosAccuracy | None:
     if aligned.pos is None:
         return None
     tags = context_of(aligned, "pos")
-    words = tags.count(np.broadcast_to(aligned.base.heads >= 0, correct.shape))[0]
+    words = tags.histogram(np.broadcast_to(aligned.base.heads >= 0, correct.shape))[0]
     order = np.argsort(-words, kind="stable")[: np.count_nonzero(words)]
-    accuracy = _ratio(tags.count(correct)[:, order], words[order])
-    return PosAccuracy(tuple(tags.names[i] for i in order), words[order], accuracy)
+    accuracy = _ratio(tags.histogram(correct)[:, order], words[order])
+    return PosAccuracy(tuple(tags.names[i] for i in order.tolist()), words[order], accuracy)
 
 
 def _minorities(aligned: Aligned, marks: Marks, labelled: bool) -> dict[str, Minority]:
@@ -145,7 +145,7 @@ def _minorities(aligned: Aligned, marks: Marks, labelled: bool) -> dict[str, Min
     for name in _MINORITY_CONTEXTS:
         if name in available_contexts(aligned):
             context = context_of(aligned, name)
-            proposed, correct = context.count(lost)[:-1], context.count(lost & marks.correct)[:-1]
+            proposed, correct = context.histogram(lost)[:-1], context.histogram(lost & marks.correct)[:-1]
             seen = np.flatnonzero(proposed.any(axis=0))
             values = tuple(context.names[i] for i in seen)
             found[name] = Minority(values, proposed[:, seen], correct[:, seen])

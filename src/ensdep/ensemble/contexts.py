@@ -25,7 +25,7 @@ class Context(NamedTuple):
         table = np.array([index.get(name, len(known)) for name in self.names], dtype=np.intp)
         return table[self.values]
 
-    def count(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
+    def histogram(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         """How many marked votes each parser has in each context: (parsers, names)."""
         n_parsers, n_names = len(marked), len(self.names)
         cells = self.values + n_names * np.arange(n_parsers)[:, None]

@@ -87,6 +87,6 @@ class ArcProbabilities:
             i, word = np.argwhere(totals > 1 + _SLACK)[0]
             raise InputError(
                 f"{self._name}, sentence {sentences[i] + 1}, word {word}: its heads' probabilities "
-                f"sum to {totals[i, word]:.3g}; expected at most 1 in each row of p[dependent, head]"
+                f"sum to {totals[i, word]:.3g}; expected at most 1 in a row of p[dependent, head]"
             )
         return block

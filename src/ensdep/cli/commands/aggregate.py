@@ -58,7 +58,9 @@ class _Totals:
 
     @property
     def coverage(self) -> list[float] | None:
-        return self.n_votes and [n / self.n_words if self.n_words else 1.0 for n in self.n_votes]
+        if self.n_votes is None:
+            return None
+        return [n / self.n_words if self.n_words else 1.0 for n in self.n_votes]
 
 
 def run(args: argparse.Namespace) -> None:

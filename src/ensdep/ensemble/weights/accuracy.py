@@ -45,8 +45,8 @@ class ContextWeights(Weights):
         super().__init__(context, accuracy(marks))
         seen = context_of(aligned, context)
         overall = self.per_parser[:, None]
-        right = seen.count(marks.correct) + _PRIOR_VOTES * overall
-        table = right / (seen.count(marks.judged) + _PRIOR_VOTES)
+        right = seen.histogram(marks.correct) + _PRIOR_VOTES * overall
+        table = right / (seen.histogram(marks.judged) + _PRIOR_VOTES)
         self._names: Sequence[str] = seen.names
         self._table = np.hstack([table, overall])  # the last column serves unseen contexts
 

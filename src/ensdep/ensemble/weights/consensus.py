@@ -9,7 +9,7 @@ from ..._votes import decode_votes
 from ...corpus import Aligned
 
 _MAX_ROUNDS = 20
-_WRONG_HEADS = 2
+_WRONG_HEADS = 4
 
 _Counts = NDArray[np.float64]
 
@@ -27,7 +27,8 @@ def _iterate(
         agreed = np.count_nonzero(aligned.heads == consensus, axis=1)
         # Half a vote on each side keeps a parser that always agrees from weighing infinitely.
         updated = np.maximum(reweigh(agreed + 0.5, cast - agreed + 0.5), 0.0)
-        if not updated.any():
+        # A parser that outweighs all the others together agrees only with itself from then on.
+        if 2 * updated.max() >= updated.sum():
             break
         weights, previous = updated, consensus
     return weights
@@ -37,7 +38,8 @@ def agreement(aligned: Aligned) -> NDArray[np.float64]:
     """The log-odds of each parser's agreement with the ensemble, plus a constant.
 
     The best weight for a voter whose errors fall evenly on m wrong answers is its log-odds plus
-    ln m. A wrong head is one of few plausible ones, so m is small.
+    ln m. A wrong head is one of few plausible ones. A smaller m lets the leader's own votes feed
+    its weight until it decides alone.
     """
     return _iterate(aligned, "auto", lambda right, wrong: np.log(_WRONG_HEADS * right / wrong))
 
