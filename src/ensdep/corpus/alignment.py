@@ -3,15 +3,17 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._trees import tree_faults
 from ..errors import InputError
 from ..limits import MAX_PARSERS
 from . import checks
 from ._match import carry_heads
-from .arrays import Float64, Int32, Int64, frozen, word_indices
+from .arrays import Flags, Float64, Int32, Int64, frozen, word_indices
 from .columns import Column, shared_names
 from .core import Corpus
 from .names import short_names
@@ -46,6 +48,11 @@ class Aligned:
         if not self.heads.size:
             return np.ones(len(self.heads))
         return np.asarray((self.heads >= 0).mean(axis=1))
+
+    @cached_property
+    def _faults(self) -> Flags:
+        """For each sentence, the ``tree_faults`` that any parser's votes have."""
+        return _any_faults(tree_faults(row, self.offsets) for row in self.heads)
 
     def __repr__(self) -> str:
         return f"<Aligned: {len(self.heads)} parsers, {self.heads.shape[1]:,} words>"
@@ -157,7 +164,7 @@ def assemble(
             labels[row] = column.recoded(label_names, spelling) if column else -1
         if pos is None and paired is None:
             pos = corpus._parts.pos
-    return Aligned(
+    aligned = Aligned(
         base,
         frozen(heads),
         None if labels is None else frozen(labels),
@@ -166,6 +173,14 @@ def assemble(
         pos.names if pos else (),
         names,
     )
+    if all(paired is None for paired in partners):
+        # Finding the faults costs as much as decoding, and each corpus has cached its own.
+        vars(aligned)["_faults"] = _any_faults(corpus._faults for corpus in parses)
+    return aligned
+
+
+def _any_faults(faults: Iterable[Flags]) -> Flags:
+    return frozen(reduce(np.bitwise_or, faults))
 
 
 def _root_spelling(base: Corpus, label_names: tuple[str, ...]) -> dict[str, str]:

@@ -212,7 +212,7 @@ class Corpus:
     def _parents(self) -> Int64:
         """Each word's head as an index into the flat arrays: -1 for ROOT, -2 for none."""
         starts = np.repeat(self.offsets[:-1], self.lengths)
-        return np.where(self.heads > 0, starts, 0) + self.heads - 1
+        return np.add(np.where(self.heads > 0, starts, 0), self.heads - 1, dtype=np.int64)
 
     @cached_property
     def _faults(self) -> Flags:

@@ -48,7 +48,7 @@ def stream_aligned(
         base = files[base_index(base, n_parsers)]
     names = short_names([source_name(file) for file in files])
     files.append(base)
-    keys: list[Hashable] = [identity(file) or file for file in files]
+    keys = [identity(file) or id(file) for file in files]
     warn_of_repeats(names, keys[:n_parsers])
     block_bytes = int(np.clip(_ALL_BLOCKS_BYTES // n_parsers, *_BLOCK_BYTES))
     with ExitStack() as stack:

@@ -198,7 +198,8 @@ class Scores:
         is_right = np.where(
             self._gold.heads == 0, parents == -1, (parents >= 0) & (theirs == self._gold._parents)
         )
-        return np.logical_and(is_right, self._partners >= 0)
+        is_right[self._partners < 0] = False
+        return is_right
 
     @cached_property
     def _has_label(self) -> Mask:
