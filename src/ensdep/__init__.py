@@ -4,6 +4,8 @@ from ._core import simd as simd
 from ._core import simd_available as simd_available
 from ._dpst import dpst as dpst
 from ._eisner import eisner as eisner
+from ._include import get_include as get_include
+from ._kbest import kbest as kbest
 from ._marginals import log_partition as log_partition
 from ._marginals import marginals as marginals
 from ._mst import mst as mst

@@ -13,3 +13,6 @@ MAX_LINE_BYTES: Final = 1 << 20
 
 MAX_KBEST: Final = 100_000
 """Trees that one call of ``kbest`` returns."""
+
+MAX_KBEST_HEADS: Final = 1 << 26
+"""Heads in those trees together: k times the words of the sentence, ROOT included."""

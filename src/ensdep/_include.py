@@ -1,0 +1,8 @@
+"""Where the C header is."""
+
+import os
+
+
+def get_include() -> str:
+    """Return the folder that holds ``ensdep.h``, for a compiler's include path."""
+    return os.path.join(os.path.dirname(os.path.abspath(__file__)), "include")
