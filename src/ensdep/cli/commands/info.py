@@ -1,0 +1,26 @@
+"""Show the version and the instruction set in use."""
+
+import argparse
+import platform
+
+import numpy as np
+
+from ..._core import simd, simd_available
+from ..._version import __version__
+from .. import options
+from ..output import print_json, print_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    versions = {"python": platform.python_version(), "numpy": np.__version__}
+    if args.json:
+        print_json(
+            {"version": __version__, "simd": simd(), "simd_available": simd_available(), **versions}
+        )
+    else:
+        rows = [("instruction set", simd()), ("available", " ".join(simd_available()))]
+        print_table(["ensdep", __version__], [*rows, *versions.items()], n_left=2)
