@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._eisner import eisner
 from .._mst import mst
-from .._trees import NON_PROJECTIVE
+from .._trees import NON_PROJECTIVE, tree_faults
 from ..corpus import Aligned, Corpus, align
 from ..corpus.alignment import check_parser_count, require_corpus
 from ..errors import InputError
@@ -20,7 +20,6 @@ from .checks import check_choice, check_weights
 from .faults import count_faults, warn_of_non_trees
 from .labels import choose_labels
 from .probabilities import ArcProbabilities
-from .voting import any_faults
 
 _DECODERS = ("auto", "eisner", "mst", "word")
 _BLOCK_CELLS = 1 << 20
@@ -46,7 +45,8 @@ def _decode(
     projective = np.full(n_sentences, decoder == "eisner")
     if decoder == "auto":
         offsets = np.arange(n_sentences + 1, dtype=np.int64) * (size - 1)
-        projective = any_faults([row.ravel() for row in favourites], offsets) & NON_PROJECTIVE == 0
+        faults = np.array([tree_faults(row.ravel(), offsets) for row in favourites])
+        projective = np.all(faults & NON_PROJECTIVE == 0, axis=0)
     heads = np.empty((n_sentences, size), dtype=np.int64)
     heads[projective] = eisner(scores[projective], threads=threads)
     heads[~projective] = mst(scores[~projective], threads=threads)

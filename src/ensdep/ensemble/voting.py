@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._trees import tree_faults
 from .._votes import decode_votes
 from ..corpus import Aligned, Corpus
 from ..errors import InputError
@@ -44,13 +43,6 @@ def pair_labels(aligned: Aligned) -> NDArray[np.int32]:
     return aligned.labels
 
 
-def any_faults(
-    heads: Sequence[NDArray[np.int32]] | NDArray[np.int32], offsets: NDArray[np.int64]
-) -> NDArray[np.uint8]:
-    """For each sentence, the flags of `tree_faults` that any parser raises."""
-    return np.asarray(np.bitwise_or.reduce([tree_faults(row, offsets) for row in heads]))
-
-
 def elect(
     aligned: Aligned,
     weights: NDArray[np.float64] | None = None,
@@ -64,7 +56,7 @@ def elect(
     check_options(decoder, votes, ties)
     counted = aligned.heads
     # `auto` chooses by the parsers' whole trees, not by the votes that pairing leaves.
-    faults = any_faults(aligned.heads, aligned.offsets) if decoder in ("auto", "dpst") else None
+    faults = aligned._faults if decoder in ("auto", "dpst") else None
     if votes == "pairs":
         counted = keep_best_labels(aligned.heads, pair_labels(aligned), weights)
     heads = decode_votes(

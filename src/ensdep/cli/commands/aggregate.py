@@ -5,11 +5,13 @@ unless --gold or --json puts a report there. A FILE named *.npy or *.npz holds a
 """
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Generator
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
-from typing import IO, TextIO
+from typing import TextIO
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from ..output import percent, print_json, print_table, progress
 from ..score_table import print_scores, score_records
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
+_PACKED = (".gz", ".bz2", ".xz", ".npy", ".npz")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,18 +75,17 @@ def run(args: argparse.Namespace) -> None:
     with (
         atomic_output(args.output) if writes else nullcontext() as file,
         closing(_parses(args, method, totals)) as parses,
-        progress("words") as advance,
+        progress("B", _expected_bytes(args, method)) as advance,
     ):
         for parse in parses:
             if gold is not None:  # there is then one run, and a bad gold must stop the writing
                 totals.scores = _score(args, totals.names, parse, gold)
             if file is not None:
-                _write(args, parse, file)
+                advance(file.write(_render(args, parse)))
             totals.n_sentences += len(parse)
             totals.n_words += len(parse.heads)
             if method.decoder == "word":
                 totals.faults += count_faults(parse)
-            advance(len(parse.heads))
     warn_of_non_trees(totals.faults)
     _report(args, method, totals, sys.stderr if args.output in _STANDARD_OUTPUT else sys.stdout)
 
@@ -112,14 +114,24 @@ def _parses(
                 yield method.apply(aligned)
 
 
-def _write(args: argparse.Namespace, parse: Corpus, file: IO[bytes]) -> None:
+def _expected_bytes(args: argparse.Namespace, method: Method) -> int | None:
+    """The output is about as large as the base, if that is a plain file in the same format."""
+    path = args.files[method.base] if isinstance(method.base, int) else method.base
+    if args.output_format or args.confidence or path.endswith(_PACKED) or not os.path.isfile(path):
+        return None
+    return os.path.getsize(path)
+
+
+def _render(args: argparse.Namespace, parse: Corpus) -> bytes:
     format = args.output_format or parse.format
     if args.confidence and format != "conllu":
         raise InputError(
             f"--confidence fills CoNLL-U's MISC column, which {format} lacks: "
             "add --output-format conllu"
         )
-    parse.write(file, format=format, confidence=args.confidence)
+    buffer = io.BytesIO()
+    parse.write(buffer, format=format, confidence=args.confidence)
+    return buffer.getvalue()
 
 
 def _score(
