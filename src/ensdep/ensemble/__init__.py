@@ -3,17 +3,27 @@
 from .aggregation import aggregate, vote
 from .analysis import Analysis, analyze
 from .faults import TreeFaults, count_faults
+from .fitting import Ensemble, FitReport, fit
+from .selection import Selection, SelectionStep, diversity, select, society_entropy
 from .soft import aggregate_soft
 from .weights import Weights, estimate_weights
 
 __all__ = [
     "Analysis",
+    "Ensemble",
+    "FitReport",
+    "Selection",
+    "SelectionStep",
     "TreeFaults",
     "Weights",
     "aggregate",
     "aggregate_soft",
     "analyze",
     "count_faults",
+    "diversity",
     "estimate_weights",
+    "fit",
+    "select",
+    "society_entropy",
     "vote",
 ]

@@ -1,0 +1,86 @@
+"""Fit the ensemble that serves these parsers best, and save it.
+
+The files are the parsers' outputs on a validation set. Members, weights, kind of vote, decoder
+and base are chosen by cross-validation. Apply the result to the same parsers' new output, in the
+same order, with `ensdep aggregate FILE... --model MODEL`.
+"""
+
+import argparse
+
+from ...corpus.source import identity
+from ...ensemble.checks import DECODERS, VOTES
+from ...ensemble.fitting import Ensemble, fit
+from ...ensemble.fitting.procedure import FIT_METRICS
+from ...errors import InputError
+from .. import options
+from ..output import percent, print_json, print_table, printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_files(parser)
+    options.add_gold(parser, required=True, help="the correct parses of the validation set")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="MODEL", help="the JSON file to write"
+    )
+    parser.add_argument(
+        "--metric", choices=FIT_METRICS, help="default: las if all files have labels, else uas"
+    )
+    parser.add_argument("--folds", type=int, default=5, help="default: %(default)s")
+    fixed = parser.add_argument_group("settings to fix (default: chosen)")
+    fixed.add_argument("--decoder", choices=DECODERS)
+    fixed.add_argument("--votes", choices=VOTES)
+    fixed.add_argument(
+        "--base", metavar="FILE", help="the file whose tokens and sentences are used"
+    )
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    base = None if args.base is None else options.find_base(args)
+    if isinstance(base, str):
+        raise InputError(f"--base {base} must be one of the parsers' files, as a model names it")
+    to_stdout = args.output == "-"
+    output = None if to_stdout else identity(args.output)
+    if output is not None and output in map(identity, [*args.files, args.gold]):
+        raise InputError(f"-o {args.output} is one of the input files; name a new file")
+    gold = options.read_gold(args)
+    model = fit(
+        options.read_files(args),
+        gold,
+        metric=args.metric,
+        decoder=args.decoder,
+        votes=args.votes,
+        base=base,
+        folds=args.folds,
+    )
+    model.save(args.output)
+    if to_stdout:
+        return
+    if args.json:
+        content = model.to_dict()
+        del content["fingerprint"]
+        print_json(content)
+    else:
+        _print(model)
+
+
+def _print(model: Ensemble) -> None:
+    report, metric = model.report, model.report.metric.upper()
+    members = sorted(model.members, key=lambda index: -model.weights[index])
+    print_table(
+        ["member", "weight %"],
+        [[model.names[index], percent(model.weights[index])] for index in members],
+    )
+    print(f"\nmembers:    {len(members)} of {len(model.names)}")
+    print(f"weighting:  {model.weighting}")
+    print(f"votes:      {model.votes}")
+    print(f"decoder:    {model.decoder}")
+    print(f"base:       {printable(model.names[model.base])}")
+    print(f"validation: {report.sentences:,} sentences, {report.words:,} words\n")
+    print_table(
+        ["", metric],
+        [
+            [f"ensemble, {report.folds}-fold cross-validated", percent(report.score)],
+            [f"best single parser, {report.best_single}", percent(report.best_single_score)],
+        ],
+    )

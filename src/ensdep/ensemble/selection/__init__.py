@@ -1,0 +1,7 @@
+"""Diversity of parsers, and choosing a few out of many (Shayegh et al. 2025, §3.2)."""
+
+from .metrics import diversity, society_entropy
+from .result import Selection, SelectionStep
+from .search import select
+
+__all__ = ["Selection", "SelectionStep", "diversity", "select", "society_entropy"]
