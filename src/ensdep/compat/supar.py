@@ -75,7 +75,7 @@ _HOST = Host(
     # The classes are changed in place: the models, the parsers and users all import them by name.
     targets=(
         Member("supar.structs.tree", "DependencyCRF", "argmax", _ProjectiveArgmax()),
-        Function("supar.structs.fn", "mst", mst, caller="supar.structs.tree"),
+        Function("supar.structs.tree", "mst", mst),
         Member("supar.utils.transform", "CoNLL", "istree", staticmethod(istree)),
     ),
 )

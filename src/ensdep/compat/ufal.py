@@ -28,9 +28,8 @@ def chu_liu_edmonds(score_matrix: NDArray[Any]) -> tuple[list[int], float]:
     if scores.dtype.kind == "f":
         scores = np.fmax(scores, -np.inf)  # fmax takes the operand that is not NaN.
     heads = mst(scores, single_root=False)
-    total = scores[np.arange(1, len(heads)), heads[1:]].sum(dtype=np.float64)
-    heads[0] = -1
-    return heads.tolist(), float(total)
+    arcs = scores[np.arange(len(heads)), heads].tolist()
+    return [-1, *heads.tolist()[1:]], sum(arcs[1:], 0.0)
 
 
 _HOST = Host(

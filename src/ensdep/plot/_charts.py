@@ -225,7 +225,7 @@ def latency(
     titles = canvas.labels(list(panels), "panels", 24)
     names = list(dict.fromkeys(name for curves in panels.values() for name in curves))
     shown = canvas.labels(names, "curves")
-    n_columns = len(titles) if len(titles) <= 3 else 2 if len(titles) == 4 else 3
+    n_columns = len(titles) if len(titles) <= 3 else 2 if len(titles) <= 6 else 4
     n_rows = -(-len(titles) // n_columns)
     figure = canvas.new_figure(0.6 + 3.3 * n_columns, 0.6 + 3 * n_rows)
     grid = figure.subplots(n_rows, n_columns, sharey=True, squeeze=False)
