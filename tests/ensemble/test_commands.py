@@ -125,6 +125,9 @@ def test_lenient_drops_a_vote(run, conllu):
         ("short.txt", "short.txt"),
         ("missing.txt", "missing.txt"),
         ("--model m.json --decoder mst", "--decoder does not go with --model"),
+        ("--model missing.json", "missing.json"),
+        ("--model gold.txt", "gold.txt"),
+        ("--no-order-check", "only with --model"),
         ("missing.npy", "cannot read missing.npy"),
         ("short.npz", "expected numbers saved by numpy"),
         ("short.npz --ties parser", "--ties does not go with arc probabilities"),
@@ -140,6 +143,22 @@ def test_bad_input_leaves_the_output_alone(
     before = set(tmp_path.iterdir())
     assert message in run("aggregate", *lists[0], *options.split(), "-o", "out", code=2).err
     assert (tmp_path / "out").read_text() == "kept" and set(tmp_path.iterdir()) == before
+
+
+def test_a_saved_ensemble(run, lists, small_blocks, tmp_path):
+    files, gold = lists
+    parses = [ensdep.read(file) for file in files]
+    model = ensdep.fit(parses, ensdep.read(gold))
+    model.save(tmp_path / "model.json")
+    rest = ("--model", tmp_path / "model.json", "-o", tmp_path / "out")
+    report = json.loads(run("aggregate", *files, *rest, "--json").out)
+    assert report["weights"] == list(model.weights)
+    np.testing.assert_array_equal(
+        ensdep.read(tmp_path / "out").heads, model.aggregate(parses).heads
+    )
+    assert "--no-order-check" in run("aggregate", *files[::-1], *rest, code=2).err
+    assert not run("aggregate", *files[::-1], *rest, "--no-order-check").err
+    assert "but 2 are given" in run("aggregate", *files[:2], *rest, "--no-order-check", code=2).err
 
 
 def test_arc_probabilities(run, conllu, tmp_path):

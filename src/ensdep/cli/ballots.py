@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..corpus import Aligned, Corpus, align, short_names
 from ..ensemble.aggregation import resolve_weights
 from ..ensemble.checks import DECODERS, TIES, VOTES, check_weights
+from ..ensemble.fitting import Ensemble
 from ..ensemble.probabilities import ArcProbabilities
 from ..ensemble.soft import aggregate_soft
 from ..ensemble.voting import aggregate_aligned, check_options
@@ -71,8 +72,6 @@ class Method:
     ties: str
     confidence: bool
     threads: int
-    model: Any = None
-    check_order: bool = False
 
     @property
     def needs_whole_text(self) -> bool:
@@ -101,14 +100,44 @@ class Method:
         }
 
 
+class _SavedMethod(Method):
+    """The method of an ensemble that `fit` saved."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._model = model = Ensemble.load(args.model)
+        self._check = not args.no_order_check
+        if len(args.files) != len(model.names) or self._check:
+            model.check_names(args.files)
+        weights = list(model.weights)
+        super().__init__(
+            model.base,
+            weights,
+            model.decoder,
+            model.votes,
+            "leftmost",
+            args.confidence,
+            args.threads,
+        )
+
+    def apply(self, aligned: Aligned) -> Corpus:
+        # The first run of sentences is enough to show the parsers' order.
+        check, self._check = self._check, False
+        return self._model.aggregate(
+            aligned, confidence=self.confidence, threads=self.threads, check=check
+        )
+
+
 def choose_method(args: argparse.Namespace) -> Method:
     """Check the options against each other, and estimate any weights on validation data."""
     if any(map(is_probabilities, args.files)):
         _refuse(args, _NOT_FOR_PROBABILITIES, "arc probabilities")
-        if args.weights in SCHEMES:
+        if args.weights is not None and args.weights.replace("-", "_") in SCHEMES:
             raise InputError("arc probabilities take --weights as numbers, not a scheme")
     if args.model is not None:
         _refuse(args, _SET_BY_MODEL, "--model, which has its own settings")
+        return _SavedMethod(args)
+    if args.no_order_check:
+        raise InputError("--no-order-check goes only with --model")
     decoder, votes, ties = args.decoder or "auto", args.votes or "heads", args.ties or "leftmost"
     check_options(decoder, votes, ties)
     base = options.find_base(args)

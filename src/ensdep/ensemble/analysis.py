@@ -145,7 +145,10 @@ def _minorities(aligned: Aligned, marks: Marks, labelled: bool) -> dict[str, Min
     for name in _MINORITY_CONTEXTS:
         if name in available_contexts(aligned):
             context = context_of(aligned, name)
-            proposed, correct = context.histogram(lost)[:-1], context.histogram(lost & marks.correct)[:-1]
+            proposed, correct = (
+                context.histogram(lost)[:-1],
+                context.histogram(lost & marks.correct)[:-1],
+            )
             seen = np.flatnonzero(proposed.any(axis=0))
             values = tuple(context.names[i] for i in seen)
             found[name] = Minority(values, proposed[:, seen], correct[:, seen])
