@@ -23,6 +23,7 @@ def test_sequence_of_head_columns():
     corpus = Corpus.from_heads([np.array([2, 0], np.uint8), [], (0.0, 1.0)])
     assert columns(corpus) == [[2, 0], [], [0, 1]]
     assert corpus[-1].tolist() == [0, 1]
+    assert columns(corpus[::2]) == [[2, 0], [0, 1]]
     assert (corpus.heads.dtype, corpus.offsets.dtype) == (np.int32, np.int64)
     assert corpus.labels is corpus.pos is corpus.forms(0) is None
     with pytest.raises(IndexError):

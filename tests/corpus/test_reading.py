@@ -87,6 +87,10 @@ def test_older_formats_give_the_same_parse(format):
         assert written(corpus) == FILES[format]
 
 
+def test_comments_mark_conllu_whatever_the_tags():
+    assert load("# sent_id = 1\n" + FILES["conllx"]).format == "conllu"
+
+
 def test_only_words_are_counted():
     corpus = load(CONLLU)
     assert columns(corpus) == [[2, 0, 2, 2], [0]]

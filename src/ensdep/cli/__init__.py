@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from .._version import __version__
 from ..errors import InputError, InputWarning
+from ..limits import MAX_PARSERS
 from . import commands
 from .output import note, printable
 
@@ -39,6 +40,7 @@ class _Signalled(BaseException):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run ``ensdep`` with these arguments, and return its exit code."""
+    _allow_many_files()
     try:
         with _stopping_on_signals(), _warnings_on_stderr():
             _run(list(sys.argv[1:] if argv is None else argv))
@@ -130,6 +132,18 @@ def _stopping_on_signals() -> Iterator[None]:
     finally:
         for number in numbers:
             signal.signal(number, signal.SIG_DFL)
+
+
+def _allow_many_files() -> None:
+    """Streaming keeps every parser's file open, and the usual soft limit is 256 or 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = MAX_PARSERS + 64 if hard < 0 else min(MAX_PARSERS + 64, hard)
+        if 0 <= soft < wanted:
+            with suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _discard_output() -> None:

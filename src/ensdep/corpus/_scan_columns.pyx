@@ -187,7 +187,7 @@ cdef class Scanner:
         while n_fields > max(n_filled, self.min_columns):
             out -= 2
             n_fields -= 1
-        for i in range(n_fields, max(self.padded_columns, self.min_columns if is_range else 0)):
+        for _ in range(n_fields, max(self.padded_columns, self.min_columns if is_range else 0)):
             out[0], out[1] = c'_', c'\t'
             out += 2
         (out - 1)[0] = c'\n'

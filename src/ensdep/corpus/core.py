@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import IO, Any
+from typing import IO, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,7 @@ class Corpus:
     """Parsed sentences. Make one with :func:`read` or :meth:`from_heads`; it never changes.
 
     ``corpus[i]`` is the HEAD column of sentence ``i``: words count from 1, and 0 is ROOT.
+    A slice of a corpus is a corpus.
 
     >>> corpus = Corpus.from_heads([[2, 0], [0, 1, 1]])
     >>> len(corpus), corpus[1].tolist()
@@ -106,12 +107,20 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, sentence: int) -> Int32:
+    @overload
+    def __getitem__(self, sentence: int) -> Int32: ...
+
+    @overload
+    def __getitem__(self, sentence: slice) -> "Corpus": ...
+
+    def __getitem__(self, sentence: int | slice) -> "Int32 | Corpus":
+        if isinstance(sentence, slice):
+            return self.take(sentence)
         sentence = self._index(sentence)
         return self.heads[self.offsets[sentence] : self.offsets[sentence + 1]]
 
     def __iter__(self) -> Iterator[Int32]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[sentence] for sentence in range(len(self)))
 
     def __repr__(self) -> str:
         name = "" if self.name is None else f" {self.name!r}"

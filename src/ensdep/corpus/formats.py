@@ -76,9 +76,22 @@ def check_format(format: str | None) -> None:
         raise InputError(f"unknown format {format!r}; expected one of {', '.join(FORMATS)}")
 
 
-def first_lines(data: bytes) -> dict[int, bytes]:
-    """The first lines that are neither blank nor comments, by line number."""
+@dataclass(frozen=True)
+class Opening:
+    """The start of a file, which its format is found from."""
+
+    lines: dict[int, bytes]
+    """Those that are neither blank nor comments, by line number."""
+    has_comments: bool
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.lines) == _N_LINES
+
+
+def opening_of(data: bytes) -> Opening:
     lines: dict[int, bytes] = {}
+    has_comments = False
     number, counted = 1, 0
     for match in _LINE.finditer(data):
         number += data.count(b"\n", counted, match.start())
@@ -86,19 +99,18 @@ def first_lines(data: bytes) -> dict[int, bytes]:
         line = match[0].removeprefix(b"\xef\xbb\xbf").strip(b" \r")
         if (plus := _PLUS.match(line)) and plus[1].split() != _CONLLU_COLUMNS.split():
             raise LineError(number, "CoNLL-U Plus is read only with the ten standard columns")
-        if line.strip() and not line.startswith(b"#"):
+        if line.startswith(b"#"):
+            has_comments = True
+        elif line.strip():
             lines[number] = line
             if len(lines) == _N_LINES:
                 break
-    return lines
+    return Opening(lines, has_comments)
 
 
-def is_enough(lines: dict[int, bytes]) -> bool:
-    return len(lines) == _N_LINES
-
-
-def detect(lines: dict[int, bytes], format: str | None, name: str) -> Layout | ListLayout:
-    """The layout of a file that begins with these lines, within ``format`` if that is given."""
+def detect(opening: Opening, format: str | None, name: str) -> Layout | ListLayout:
+    """The layout of a file that begins so, within ``format`` if that is given."""
+    lines = opening.lines
     if not lines:
         return LAYOUTS.get(format or "conllu") or ListLayout(str(format))
     if format is None and _is_head_list(lines):
@@ -119,7 +131,8 @@ def detect(lines: dict[int, bytes], format: str | None, name: str) -> Layout | L
                 "expected a CoNLL word line or a list of heads, found "
                 f"{line[:40].decode('utf-8', 'replace')!r}",
             )
-        format = _column_format(words, name, has_ranges=len(words) < len(rows))
+        has_other_lines = opening.has_comments or len(words) < len(rows)
+        format = _column_format(words, name, has_other_lines)
     layout = LAYOUTS[format]
     if layout.max_columns == _ANY:
         return layout
@@ -173,7 +186,7 @@ def _count_trees(data: bytes, numbered: bool) -> int:
     return int((((faults | NON_PROJECTIVE) == NON_PROJECTIVE) & (scanned["lengths"] > 0)).sum())
 
 
-def _column_format(words: list[list[bytes]], name: str, *, has_ranges: bool) -> str:
+def _column_format(words: list[list[bytes]], name: str, has_other_lines: bool) -> str:
     def column(index: int) -> list[bytes]:
         return [row[index] if index < len(row) else b"" for row in words]
 
@@ -198,11 +211,9 @@ def _column_format(words: list[list[bytes]], name: str, *, has_ranges: bool) -> 
                     stacklevel=2,
                 )
             return "conll09"
-    if has_ranges or any(b":" in field for field in column(8)):
-        return "conllu"
     if numeric(8) or mostly([len(row) == 8 for row in words]):
         return "conllx"
-    if any(b"=" in field for field in column(9)):
+    if has_other_lines or b":" in b"".join(column(8)) or b"=" in b"".join(column(9)):
         return "conllu"
     tags = [field.decode("utf-8", "replace") for field in column(3)]
     return "conllu" if mostly([tag in UPOS_TAGS or tag in "_" for tag in tags]) else "conllx"

@@ -85,9 +85,9 @@ def _scan(
         is_final = not block
         data = whole_lines(pending, n_lines, is_final)
         if layout is None:
-            lines = formats.first_lines(data)
-            if is_final or formats.is_enough(lines) or len(data) > MAX_SENTENCE_BYTES // 2:
-                layout = formats.detect(lines, format, source.name)
+            opening = formats.opening_of(data)
+            if is_final or opening.is_full or len(data) > MAX_SENTENCE_BYTES // 2:
+                layout = formats.detect(opening, format, source.name)
             else:
                 continue
         piece, n_bytes, n_lines = _scan_lines(data, layout, n_lines, is_final, lenient)

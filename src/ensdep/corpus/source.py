@@ -52,7 +52,8 @@ class _Peeked:
     """A stream whose first bytes we have looked at. Pipes cannot seek back."""
 
     def __init__(self, file: Any) -> None:
-        self._file = file
+        # A buffered `read` loops in C, where Ctrl-C is not seen until a stalled pipe moves.
+        self._read = getattr(file, "read1", file.read)
         self._unread = b""
         self._is_spent = False
         self.head = self._unread = self.read(_HEAD_BYTES)
@@ -63,7 +64,7 @@ class _Peeked:
         missing = size - len(pieces[0])
         # A terminal would wait for more after the end of its input.
         while missing > 0 and not self._is_spent:
-            piece = self._file.read(missing)
+            piece = self._read(missing)
             if isinstance(piece, str):
                 piece = piece.encode("utf-8", "surrogatepass")
             self._is_spent = not piece

@@ -23,7 +23,9 @@ from .reading import read_pieces
 from .source import PathOrFile, identity, source_name
 
 _ALL_BLOCKS_BYTES = 1 << 23
-_BLOCK_BYTES = (1 << 13, 1 << 21)  # at least, at most
+_BLOCK_BYTES = (1 << 15, 1 << 21)  # at least, at most
+# A block of a head list has as many words as dozens of blocks of CoNLL-U, so runs are cut by words.
+_BYTES_A_WORD = 16
 
 
 def stream_aligned(
@@ -59,7 +61,7 @@ def stream_aligned(
                 pieces = read_pieces(file, format=format, lenient=lenient, block_bytes=block_bytes)
                 cursors[key] = _Cursor(stack.enter_context(closing(pieces)), name)
         leader = cursors.pop(keys[-1])
-        while ours := leader.take_all():
+        while ours := leader.take(block_bytes // _BYTES_A_WORD):
             windows = {key: cursor.cover(ours, leader.has_text) for key, cursor in cursors.items()}
             windows[keys[-1]] = ours.corpus, None
             parses, partners = zip(*(windows[key] for key in keys[:n_parsers]), strict=True)
@@ -120,12 +122,13 @@ class _Cursor:
         """Whether there is a sentence left."""
         return len(self._held) > 0 or self._read_on()
 
-    def take_all(self) -> Named | None:
-        """The sentences held. An empty file gives its empty run once."""
+    def take(self, n_words: int) -> Named | None:
+        """The next run, of up to so many words or one sentence. An empty file gives its empty run once."""
         if not (self.fill() or self._is_fresh):
             return None
         self._is_fresh = False
-        return self._advance(len(self._held), len(self._held))
+        n_sentences = max(piece_of(self._held.offsets, n_words), min(len(self._held), 1))
+        return self._advance(n_sentences, n_sentences)
 
     def cover(self, ours: Named, base_has_text: bool) -> tuple[Corpus, Int64 | None]:
         """The sentences that cover a run of the base, and the partners of its words there."""
