@@ -165,6 +165,19 @@ class Corpus:
         >>> Corpus.from_heads([[2, 0]]).with_parse([0, 1])[0].tolist()
         [0, 1]
         """
+        checked = checks.heads_within(heads, self.offsets, self._word_limits)
+        return self._with_decoded(checked, labels, label_names, confidence=confidence, name=name)
+
+    def _with_decoded(
+        self,
+        heads: Int32,
+        labels: ArrayLike | None = None,
+        label_names: Sequence[str] | None = None,
+        *,
+        confidence: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> "Corpus":
+        """As ``with_parse``, but takes a decoder's heads over without a check or a copy."""
         n_words = len(self.heads)
         column = None
         if labels is not None:
@@ -173,7 +186,7 @@ class Corpus:
         return Corpus(
             replace(
                 self._parts,
-                heads=checks.heads_within(heads, self.offsets, self._word_limits),
+                heads=frozen(heads),
                 labels=column,
                 confidence=None if confidence is None else checks.shares(confidence, n_words),
                 name=name,
