@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import eisner as _eisner
 from ._patching import Function, Host, Member
+from .supar import eisner as _eisner
 from .supar import istree, mst
 
 if TYPE_CHECKING:
@@ -19,8 +19,7 @@ def eisner(scores: Tensor, mask: Tensor) -> Tensor:
 
     `mask` is True at words, and False at position 0 and in padding.
     """
-    heads: Tensor = _eisner(scores, mask.sum(1))
-    return heads.to(mask.device)
+    return _eisner(scores, mask)
 
 
 _HOST = Host(
