@@ -75,6 +75,7 @@ def test_compare(capsys):
         (["evaluate", "absent", "--gold", GOLD], "cannot read absent"),
         (["evaluate", A, "--gold", os.devnull], "no words to score against"),
         (["evaluate", os.devnull, "--gold", GOLD], "has no words"),
+        (["evaluate", "--gold", GOLD, "--", "-absent"], "cannot read -absent"),
         (["evaluate", A], "--gold"),
         (["compare", A, B, "--gold", GOLD, "--level", "95"], "level: expected a fraction"),
         (["evalute"], "invalid choice"),

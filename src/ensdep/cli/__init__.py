@@ -40,6 +40,8 @@ class _Signalled(BaseException):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run ``ensdep`` with these arguments, and return its exit code."""
+    if sys.stdout is None:  # closed by the caller, or under pythonw
+        sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
     _allow_many_files()
     try:
         with _stopping_on_signals(), _warnings_on_stderr():
@@ -92,8 +94,9 @@ def _run(argv: list[str]) -> None:
         )
         module.add_arguments(command)
         if chosen:
-            # Files may come before, between and after options.
-            module.run(command.parse_intermixed_args(argv[1:]))
+            # Files may come before, between and after options. That parser loses `--`.
+            parse = command.parse_args if "--" in argv else command.parse_intermixed_args
+            module.run(parse(argv[1:]))
             return
     parser.parse_args(argv or ["--help"])
     parser.error("the command comes first")

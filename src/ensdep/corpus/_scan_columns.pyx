@@ -237,7 +237,7 @@ cdef class Scanner:
         if first != self.n_words + (kind != c'.'):
             self.fail(
                 f"expected word {self.n_words + 1}, found ID {quoted(Field(line.start, stop))}"
-                + ("; is a blank line missing before it?" if first == 1 else "")
+                + ("; is a blank line missing before it?" if first == 1 and not kind else "")
             )
         n_fields = self.copy_if_clean(line) if kind == 0 else 0
         if n_fields == 0:

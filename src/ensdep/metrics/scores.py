@@ -195,7 +195,7 @@ class Scores:
             return np.equal(self._system.heads, self._gold.heads)
         parents = self._system._parents[self._partners]
         theirs = self._gold_of[np.maximum(parents, 0)]
-        is_right = np.where(
+        is_right: Mask = np.where(
             self._gold.heads == 0, parents == -1, (parents >= 0) & (theirs == self._gold._parents)
         )
         is_right[self._partners < 0] = False
