@@ -1,16 +1,8 @@
 import numpy as np
 import pytest
+from pools import WSJ_RUNS
 
 import ensdep
-
-WSJ_RUNS = {
-    "SibLNDMV": (1, 2, 3, 4, 5),
-    "SibNDMV": (1, 2, 3, 4, 5),
-    "LNDMV": (1, 2, 3, 4, 5),
-    "CRFAE": (1, 3, 6, 9, 13),
-    "NEDMV": (6, 8, 11, 13, 15),
-    "NDMV": (2, 3, 7, 16, 20),
-}
 
 
 @pytest.fixture(scope="session")

@@ -118,6 +118,8 @@ def test_different_tokens(tokenised):
     assert ensdep.evaluate(result, ensdep.read(gold)).las == 1
     np.testing.assert_allclose(result.confidence, [2.5 / 4.5, 1, 2 / 3.5, 1])
     assert aggregate(parses, base=2).forms(0) == ["I", "can't", "go"]
+    with pytest.raises(InputError, match="give base to align"):
+        aggregate(ensdep.align(parses), base=2)
 
 
 def test_confidence_is_on_request():
@@ -201,3 +203,10 @@ def test_empty_input(decoder):
             for weights in (None, "agreement", "crh"):
                 result = aggregate(parses, weights, decoder=decoder, confidence=True)
                 assert [heads.tolist() for heads in result] == columns
+
+
+@pytest.mark.parametrize("decoder", [*TREE_DECODERS, "word"])
+def test_leftmost_ties_ignore_the_order_of_the_parsers(made_up, decoder):
+    parses, _ = made_up([0.2, 0.3, 0.2, 0.3])
+    first, second = (aggregate(each, decoder=decoder).heads for each in (parses, parses[::-1]))
+    np.testing.assert_array_equal(first, second)

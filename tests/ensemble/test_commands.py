@@ -194,4 +194,13 @@ def test_analyze_takes_tags_for_head_lists_and_plots(run, lists, tmp_path):
         run("analyze", *files, "--gold", gold, *more).out
     )
     drawn = sorted(path.name for path in (tmp_path / "new" / "plots").iterdir())
-    assert drawn == ["accuracy-by-pos.png", "agreement.png"]
+    assert drawn == ["accuracy-by-pos.png", "agreement.png", "best-to-worst.png", "votes.png"]
+    assert "1 to 1,500" in run("analyze", *files, *more[2:], "--sentence", 0, code=2).err
+
+
+@pytest.mark.parametrize("options", ["--ties parser", "--votes pairs --weights 3,2,2 --confidence"])
+def test_streaming_raw_submissions_changes_no_byte(run, data, small_blocks, options):
+    folder = data / "conll18" / "af_afribooms"
+    files = [folder / f"{name}.conllu" for name in ("Stanford-18", "NLP-Cube", "ONLP-lab")]
+    command = ("aggregate", *files, *options.split(), "-o", "-")
+    assert run(*command).out == run(*command, "--gold", folder / "gold.conllu").out

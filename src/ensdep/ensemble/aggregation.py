@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._votes import decode_votes
 from ..corpus import Aligned, Corpus, align, short_names
+from ..errors import InputError
 from .checks import check_head_columns, check_weights
 from .faults import count_faults, warn_of_non_trees
 from .voting import aggregate_aligned, check_options
@@ -106,7 +107,12 @@ def aggregate(
     [0.8, 1.0, 0.6]
     """
     check_options(decoder, votes, ties)
-    aligned = parses if isinstance(parses, Aligned) else align(parses, base=base)
+    if not isinstance(parses, Aligned):
+        aligned = align(parses, base=base)
+    elif base in (0, parses.base):
+        aligned = parses
+    else:
+        raise InputError("aligned parses already have their base; give base to align instead")
     result = aggregate_aligned(
         *resolve_weights(aligned, weights),
         decoder=decoder,

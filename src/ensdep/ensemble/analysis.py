@@ -150,7 +150,7 @@ def _minorities(aligned: Aligned, marks: Marks, labelled: bool) -> dict[str, Min
                 context.histogram(lost & marks.correct)[:-1],
             )
             seen = np.flatnonzero(proposed.any(axis=0))
-            values = tuple(context.names[i] for i in seen)
+            values = tuple(context.names[i] for i in seen.tolist())
             found[name] = Minority(values, proposed[:, seen], correct[:, seen])
     return found
 

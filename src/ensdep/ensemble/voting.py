@@ -94,4 +94,4 @@ def aggregate_aligned(
     if confidence:
         paired = labels if votes == "pairs" else None
         shares = vote_shares(aligned.heads, aligned.labels, weights, heads, paired)
-    return aligned.base.with_parse(heads, labels, names, confidence=shares)
+    return aligned.base._with_decoded(heads, labels, names, confidence=shares)

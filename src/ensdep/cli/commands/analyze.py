@@ -7,12 +7,12 @@ the oracle bound, accuracy by POS and the precision of minority dependencies.
 import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import ModuleType
 
-from ...corpus import read_tags
+from ...corpus import align, read_tags
 from ...ensemble import Analysis, analyze
 from ...errors import InputError
 from .. import options
+from ..analysis_plots import draw
 from ..output import note, percent, print_json, print_table
 from ..plotting import load_plot
 
@@ -43,7 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how many of the commonest POS tags to show (default: %(default)s)",
     )
-    parser.add_argument("--plot", metavar="DIR", help="draw agreement and accuracy by POS there")
+    parser.add_argument("--plot", metavar="DIR", help="write pictures of the analysis there")
+    parser.add_argument(
+        "--sentence",
+        type=int,
+        metavar="N",
+        help="the sentence whose votes are drawn, from 1 (default: a short, disputed one)",
+    )
     options.add_json(parser)
 
 
@@ -52,6 +58,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--tags is {args.tags}; expected 1 or more")
     if args.pos is not None and args.gold is None:
         raise InputError("--pos gives the tags of gold's words: add --gold GOLD")
+    if args.sentence is not None and args.plot is None:
+        raise InputError("--sentence chooses a picture: add --plot DIR")
     plot = None if args.plot is None else load_plot()
     gold = None if args.gold is None else options.read_gold(args)
     if gold is not None and args.pos is not None:
@@ -64,7 +72,10 @@ def run(args: argparse.Namespace) -> None:
         base=options.read_base(args),
     )
     if plot is not None:
-        _draw(plot, analysis, Path(args.plot), args.tags)
+        aligned = align(options.read_files(args), base=options.read_base(args), warn=False)
+        draw(
+            plot, Path(args.plot), analysis, aligned, gold, n_tags=args.tags, sentence=args.sentence
+        )
     if args.json:
         print_json(analysis.to_dict())
     else:
@@ -135,22 +146,3 @@ def _print_errors(analysis: Analysis, n_tags: int) -> None:
             for k, name in enumerate(analysis.names)
         ),
     )
-
-
-def _draw(plot: ModuleType, analysis: Analysis, folder: Path, n_tags: int) -> None:
-    figures = {"agreement.png": plot.agreement(analysis.names, analysis.agreement)}
-    if by_pos := analysis.by_pos:
-        figures["accuracy-by-pos.png"] = plot.accuracy_by_pos(
-            by_pos.tags[:n_tags],
-            analysis.names,
-            by_pos.accuracy[:-1, :n_tags],
-            ensemble=by_pos.accuracy[-1, :n_tags],
-            counts=by_pos.words[:n_tags],
-            metric="LAS" if analysis.labelled else "UAS",
-        )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
-    for name, figure in figures.items():
-        plot.save(figure, folder / name)

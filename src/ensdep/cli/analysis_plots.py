@@ -1,0 +1,96 @@
+"""The pictures of ``ensdep analyze --plot``."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..corpus import Aligned, Corpus, align
+from ..ensemble import Analysis
+from ..ensemble.fitting.model import only
+from ..ensemble.marks import mark
+from ..ensemble.voting import aggregate_aligned
+from ..errors import InputError
+
+# The longest sentence that is drawn unasked; longer ones are hard to read.
+_LEGIBLE_WORDS = 20
+
+
+def draw(
+    plot: ModuleType,
+    folder: Path,
+    analysis: Analysis,
+    aligned: Aligned,
+    gold: Corpus | None,
+    *,
+    n_tags: int,
+    sentence: int | None,
+) -> None:
+    """Make every figure before writing any, so that a failure leaves no partial set."""
+    figures = {"agreement": plot.agreement(analysis.names, analysis.agreement)}
+    figures.update(_sentence(plot, aligned, gold, sentence))
+    metric = "LAS" if analysis.labelled else "UAS"
+    if gold is not None and analysis.accuracy is not None:
+        order = np.argsort(-analysis.accuracy[:-1], kind="stable").tolist()
+        together = [
+            _accuracy(aligned, order[: k + 1], gold, analysis.labelled) for k in range(len(order))
+        ]
+        names = [analysis.names[k] for k in order]
+        figures["best-to-worst"] = plot.best_to_worst(
+            names, analysis.accuracy[order], together, metric=metric
+        )
+    if by_pos := analysis.by_pos:
+        figures["accuracy-by-pos"] = plot.accuracy_by_pos(
+            by_pos.tags[:n_tags],
+            analysis.names,
+            by_pos.accuracy[:-1, :n_tags],
+            ensemble=by_pos.accuracy[-1, :n_tags],
+            counts=by_pos.words[:n_tags],
+            metric=metric,
+        )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    for name, figure in figures.items():
+        plot.save(figure, folder / f"{name}.png")
+
+
+def _accuracy(aligned: Aligned, members: Sequence[int], gold: Corpus, labelled: bool) -> float:
+    """Of the members' plain vote, counted as in the analysis."""
+    on_gold = align([aggregate_aligned(only(aligned, members))], base=gold, warn=False)
+    return float(mark(on_gold, gold, labelled=labelled).correct[0, gold.heads >= 0].mean())
+
+
+def _sentence(
+    plot: ModuleType, aligned: Aligned, gold: Corpus | None, number: int | None
+) -> Iterator[tuple[str, Any]]:
+    """Sentence `number`, from 1, or else the short one with the most votes that lost."""
+    parse = aggregate_aligned(aligned)
+    if number is None:
+        legible = np.flatnonzero((parse.lengths > 0) & (parse.lengths <= _LEGIBLE_WORDS))
+        if not len(legible):
+            return
+        lost = ((aligned.heads >= 0) & (aligned.heads != parse.heads)).sum(axis=0)
+        by_sentence = np.diff(np.append(0, lost.cumsum())[parse.offsets])
+        number = int(legible[by_sentence[legible].argmax()]) + 1
+    elif not 1 <= number <= len(parse):
+        raise InputError(f"--sentence is {number}; expected 1 to {len(parse):,}")
+    words = slice(parse.offsets[number - 1], parse.offsets[number])
+    names = (*parse.label_names, "_")
+    yield (
+        "votes",
+        plot.sentence_votes(
+            parse.heads[words],
+            aligned.heads[:, words],
+            forms=parse.forms(number - 1),
+            labels=None
+            if parse.labels is None
+            else [names[i] for i in parse.labels[words].tolist()],
+            names=aligned.names,
+            gold=None if gold is None else aligned.project(gold)[0][words],
+            title=f"sentence {number}",
+        ),
+    )
