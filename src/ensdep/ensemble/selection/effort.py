@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 
-MAX_SEARCH_EFFORT = 2 * 10**11
+MAX_SEARCH_EFFORT = 5 * 10**10
 
 _SET_OVERHEAD = 100  # of scoring one set in the kernel, whatever the words
 _DECODE_OVERHEAD = 50_000  # of one call to the decoder
@@ -41,7 +41,7 @@ def check_forward(n_parsers: int, k: int, n_words: int, method: str, n_alphas: i
     if effort > MAX_SEARCH_EFFORT:
         raise InputError(
             f"a search for {k} of {n_parsers:,} parsers by {method} on {n_words:,} words is too "
-            f"large to finish in minutes; lower k, give fewer parsers, or {advice}"
+            f"large to finish soon; lower k, give fewer parsers, or {advice}"
         )
 
 
@@ -56,7 +56,7 @@ def check_exhaustive(groups: NDArray[np.int32], k: int, n_words: int, method: st
     if effort > MAX_SEARCH_EFFORT:
         n_sets = f"{counts[k]:,.0f}" if counts[k] < 1e15 else "over 10^15"
         raise InputError(
-            f"an exhaustive search for {k} of {len(groups):,} parsers is too large to finish in "
-            f"minutes ({n_sets} sets on {n_words:,} words); search forward instead, "
+            f"an exhaustive search for {k} of {len(groups):,} parsers is too large to finish "
+            f"soon ({n_sets} sets on {n_words:,} words); search forward instead, "
             "give fewer parsers, or put them in groups"
         )

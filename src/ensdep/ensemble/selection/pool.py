@@ -5,17 +5,36 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..._votes import decode_votes
-from ...corpus import Corpus, align
+from ...corpus import Corpus, align, short_names
 from ...corpus.alignment import require_corpus
+from ...corpus.pairing import text_of
 from ...errors import InputError
+from ...limits import MAX_PARSERS
 
 
 def check_validation_set(gold: Corpus) -> None:
     require_corpus(gold, "gold")
-    if not gold.heads.size or gold.heads.max() < 0:
+    if not gold._n_heads:
         raise InputError(
             f"the validation set ({gold.name or 'gold'}) is empty; expected words with gold heads"
         )
+
+
+def _are_plain(parses: object, gold: Corpus) -> bool:
+    """Whether `align` would only stack these heads: no text to pair, and nothing to report.
+
+    On a small validation set, its general path takes longer than a whole search.
+    """
+    if type(parses) is not list or not 0 < len(parses) <= MAX_PARSERS or text_of(gold):
+        return False
+    offsets, origins = gold.offsets.tobytes(), set()
+    for parse in parses:
+        if type(parse) is not Corpus or parse._ill_formed.size:
+            return False
+        if parse.offsets.tobytes() != offsets:
+            return False
+        origins.add(parse._parts.origin or parse)
+    return len(origins) == len(parses)
 
 
 class Pool:
@@ -23,13 +42,17 @@ class Pool:
 
     def __init__(self, parses: Sequence[Corpus], gold: Corpus, decoder: str = "auto") -> None:
         check_validation_set(gold)
-        self._aligned = align(parses, base=gold)
-        self._decoder = decoder
+        if _are_plain(parses, gold):
+            self._votes = np.array([parse.heads for parse in parses])
+            self.names = short_names([parse.name for parse in parses])
+        else:
+            aligned = align(parses, base=gold)
+            self._votes, self.names = aligned.heads, aligned.names
+        self._gold_parse, self._decoder = gold, decoder
         self._known: dict[tuple[int, ...], float] = {}
-        self.names = self._aligned.names
         # `heads` and `gold` leave out the words whose gold head was dropped.
-        self.heads, self.gold = self._aligned.heads, gold.heads
-        if self.gold.min() < 0:
+        self.heads, self.gold = self._votes, gold.heads
+        if gold._n_heads < len(self.gold):
             self.heads = self.heads.compress(self.gold >= 0, axis=1)
             self.gold = self.gold[self.gold >= 0]
 
@@ -42,7 +65,6 @@ class Pool:
 
     def decode_and_score(self, members: Sequence[int]) -> float:
         """As `uas`, for a search that will not meet these members again."""
-        aligned = self._aligned
-        heads = decode_votes(aligned.heads[list(members)], aligned.offsets, decoder=self._decoder)
-        gold = aligned.base.heads
-        return int(np.count_nonzero((heads == gold) & (gold >= 0))) / len(self.gold)
+        gold = self._gold_parse
+        heads = decode_votes(self._votes[list(members)], gold.offsets, decoder=self._decoder)
+        return int(np.count_nonzero(heads == gold.heads)) / len(self.gold)
