@@ -3,6 +3,7 @@ import pytest
 from pools import halves, random_gold, scramble, spoil, write_conllu, wsj
 
 from ensdep import Corpus, InputError, aggregate, align, evaluate, fit, read
+from ensdep.ensemble.fitting._overlap import overlap
 from ensdep.ensemble.fitting.kinship import find_prior
 from ensdep.ensemble.fitting.logit import _Choices
 from ensdep.ensemble.fitting.trials import Recipe, Trials, lead
@@ -174,9 +175,17 @@ def test_the_logit_reaches_the_maximum_of_its_posterior(rng):
         assert log_posterior(best + 0.002 * step) < log_posterior(best)
 
 
+def test_overlap(rng):
+    answers = rng.integers(-1, 3, (5, 101), dtype=np.int32)
+    gold = rng.integers(0, 3, 101, dtype=np.int32)
+    same = answers[[4, 0, 2]] == answers[2]
+    expected = same.sum(axis=1), (same & (answers[2] == gold)).sum(axis=1)
+    assert np.array_equal(overlap(answers, gold, 2, [4, 0, 2]), expected)
+
+
 def test_only_a_crowd_larger_than_the_best_parsers_is_cut():
-    gold = np.zeros(1000, np.int64)
-    answers = np.zeros((4, 1000), np.int64)
+    gold = np.zeros(1000, np.int32)
+    answers = np.zeros((4, 1000), np.int32)
     answers[0, :100] = 1
     for relative in 1, 2, 3:  # 150 shared errors, and 50 of its own
         answers[relative, 100:250] = answers[relative, 200 + 50 * relative :][:50] = 1

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._overlap import overlap
+
 MAX_MEMBERS = 100
 """The logit costs the square of this, and further parsers are weaker than all of these."""
 
@@ -33,11 +35,10 @@ def _merit(correct: NDArray[np.int64], n_words: int) -> NDArray[np.float64]:
     return np.asarray(np.log(accuracy / (1 - accuracy)) - np.log(floor / (1 - floor)))
 
 
-def find_prior(answers: NDArray[np.int64], gold: NDArray[np.int64]) -> Prior:
+def find_prior(answers: NDArray[np.int32], gold: NDArray[np.int32]) -> Prior:
     """Set aside the parsers that add nothing, and cap the weight of each crowd of relatives."""
     n_words = len(gold)
-    right = answers == gold
-    correct = right.sum(axis=1)
+    correct = np.array([np.count_nonzero(row == gold) for row in answers])
     merit = _merit(correct, n_words)
 
     # A degraded parser is no member, but stays among the originals to expose its own variants.
@@ -45,12 +46,10 @@ def find_prior(answers: NDArray[np.int64], gold: NDArray[np.int64]) -> Prior:
     members: list[int] = []
     shared = np.zeros((MAX_MEMBERS, MAX_MEMBERS))
     member_places: list[int] = []
-    for parser in np.argsort(-correct, kind="stable"):
+    for parser in np.argsort(-correct, kind="stable").tolist():
         if merit[parser] <= 0 or len(members) == MAX_MEMBERS:
             break
-        same = answers[originals] == answers[parser]
-        both_right = np.count_nonzero(same & right[parser], axis=1)
-        agreed = np.count_nonzero(same, axis=1)
+        agreed, both_right = overlap(answers, gold, parser, originals)
         same_errors, errors = agreed - both_right, n_words - correct[originals]
         # A copy differs from a better parser on under a twentieth as many words as that gets wrong.
         if np.any(20 * (n_words - agreed) <= errors):

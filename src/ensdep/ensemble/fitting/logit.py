@@ -11,19 +11,25 @@ from numpy.typing import NDArray
 from .kinship import Prior
 
 _MAX_STEPS = 50
-_SETTLED = 1e-7  # a fall in the negative log-posterior too small to go on for
+_MAX_CELLS = 1 << 22  # answers times members: a large pool on much text is fitted on a sample
+_SETTLED = 1e-6  # a fall in the negative log-posterior too small to go on for
 
 
 class _Choices:
     """The words at which a right answer competes with a wrong one, one row an answer."""
 
-    def __init__(self, answers: NDArray[np.int64], gold: NDArray[np.int64]) -> None:
+    def __init__(self, answers: NDArray[np.int32], gold: NDArray[np.int32]) -> None:
         right = answers == gold
-        disputed = right.any(axis=0) & (~right & (answers >= 0)).any(axis=0)
+        disputed = np.flatnonzero(right.any(axis=0) & (~right & (answers >= 0)).any(axis=0))
+        ordered = np.sort(answers[:, disputed], axis=0)
+        n_answers = len(disputed) + np.count_nonzero(ordered[1:] != ordered[:-1])
+        disputed = disputed[:: 1 + n_answers * len(answers) // _MAX_CELLS]
         answers, right = answers[:, disputed], right[:, disputed]
         parser, word = np.nonzero(answers >= 0)
         span = int(answers.max(initial=0)) + 1
-        keys, row = np.unique(word * span + answers[parser, word], return_inverse=True)
+        keys, row = np.unique(
+            word.astype(np.int64) * span + answers[parser, word], return_inverse=True
+        )
         self.voters = np.zeros((len(keys), len(answers)))
         self.voters[row, parser] = 1
         self.word = keys // span
@@ -77,7 +83,7 @@ class _Choices:
 class Logit:
     """Fits the weights of `prior.members`, whose rows `answers` holds."""
 
-    def __init__(self, answers: NDArray[np.int64], gold: NDArray[np.int64], prior: Prior) -> None:
+    def __init__(self, answers: NDArray[np.int32], gold: NDArray[np.int32], prior: Prior) -> None:
         self._prior = prior
         self._choices = _Choices(answers, gold)
         self._mean = prior.weights

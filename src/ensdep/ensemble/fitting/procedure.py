@@ -73,8 +73,8 @@ def fit(
     folds = min(int(folds), len(gold))
     if isinstance(parses, Iterable) and not isinstance(parses, (Corpus, str)):
         parses = list(parses)
-    on_gold = align(parses, base=gold)
-    metric = _metric(metric, [gold, *parses], ("gold", *on_gold.names))
+    names = align(parses, base=gold).names
+    metric = _metric(metric, [gold, *parses], ("gold", *names))
     decoders, kinds_of_vote = _decoders(decoder, gold), _kinds_of_vote(votes, metric, decoder)
     singles = [evaluate(parse, gold).counts(metric) for parse in parses]
     ranking = sorted(range(len(parses)), key=lambda parser: -singles[parser].score)
@@ -100,7 +100,7 @@ def fit(
     report = FitReport(
         metric=metric,
         score=result.score,
-        best_single=on_gold.names[best],
+        best_single=names[best],
         best_single_score=singles[best].score,
         sentences=len(gold),
         words=int(single.gold.sum()),
@@ -112,7 +112,7 @@ def fit(
         ensdep=__version__,
     )
     return Ensemble(
-        names=on_gold.names,
+        names=names,
         weights=tuple(weights.get(parser, 0.0) for parser in range(len(parses))),
         weighting=recipe.weighting,
         decoder=recipe.decoder,

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...corpus import Aligned, Corpus
+from ...errors import InputError
+from ...limits import MAX_WORDS
 from ...metrics import Counts, evaluate
 from ..marks import universal_ids
 from ..voting import aggregate_aligned, elect
@@ -19,6 +21,8 @@ UNIFORM = "uniform"
 LOG_ODDS = "log-odds"
 LOGITS = {f"logit within {freedom:.0%}": freedom for freedom in (0.1, 0.25, 0.5, 1.0)}
 """From cautious to bold: how far each weight is expected to lie from its log-odds."""
+
+_MAX_LABELS = 2**31 // (MAX_WORDS + 1) - 1  # so that a head and a label fit one int32
 
 
 class Recipe(NamedTuple):
@@ -45,7 +49,7 @@ def lead(a: Counts, b: Counts) -> float:
 class Weigher:
     """Every weighting, fitted on some sentences."""
 
-    def __init__(self, answers: NDArray[np.int64], gold: NDArray[np.int64]) -> None:
+    def __init__(self, answers: NDArray[np.int32], gold: NDArray[np.int32]) -> None:
         self._prior = find_prior(answers, gold)
         self.members: list[int] = self._prior.members.tolist()
         self._answers, self._gold = answers[self.members], gold
@@ -134,15 +138,17 @@ def cross_validate_single(singles: Sequence[Counts], n_folds: int) -> Counts:
 
 def _answers(
     aligned: Aligned, gold: Corpus, metric: str
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The parsers' and gold's answers: one number for all that the metric compares, -1 for none."""
     gold_heads, gold_labels = aligned.project(gold)
     if metric == "uas" or aligned.labels is None or gold_labels is None:
-        return aligned.heads.astype(np.int64), gold_heads.astype(np.int64)
+        return aligned.heads, gold_heads
     # The empty name stands for a gold label that no parser uses.
-    ids = universal_ids([*aligned.label_names, ""]).astype(np.int64) + 1
+    ids = universal_ids([*aligned.label_names, ""]).astype(np.int32) + 1
+    if len(ids) > _MAX_LABELS:
+        raise InputError(f"the parses have over {_MAX_LABELS:,} labels; check the DEPREL column")
 
-    def paired(heads: NDArray[np.int32], labels: NDArray[np.int32]) -> NDArray[np.int64]:
-        return np.where(heads >= 0, heads.astype(np.int64) * len(ids) + ids[labels], -1)
+    def paired(heads: NDArray[np.int32], labels: NDArray[np.int32]) -> NDArray[np.int32]:
+        return np.where(heads >= 0, heads * np.int32(len(ids)) + ids[labels], np.int32(-1))
 
     return paired(aligned.heads, aligned.labels), paired(gold_heads, gold_labels)
