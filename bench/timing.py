@@ -2,7 +2,7 @@
 
     python bench/timing.py --treebank UD_Afrikaans-AfriBooms
 
-Prints Markdown. The first run trains the parsers, which takes about half an hour.
+Prints Markdown. The first run trains the parsers, which takes about 25 minutes.
 """
 
 from __future__ import annotations
@@ -16,10 +16,11 @@ from time import perf_counter
 from typing import TypeVar
 
 import numpy as np
-from ensdep._latency.machine import cpu_name
 from parsers import PARSERS, command
 
 import ensdep
+from ensdep._latency import cpu_name
+from ensdep.cli.output import percent
 
 DECODERS = ("auto", "eisner", "mst", "dpst", "attardi", "word")
 
@@ -104,7 +105,7 @@ def main() -> None:
 
     def scores(parse: ensdep.Corpus) -> list[str]:
         result = ensdep.evaluate(parse, gold)
-        return [f"{100 * result.uas:.2f}", f"{100 * result.las:.2f}"]
+        return [percent(result.uas), percent(result.las)]
 
     parses, parser_rows, parsing = [], [], 0.0
     for name in PARSERS:

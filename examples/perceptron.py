@@ -21,7 +21,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +46,7 @@ GUIDE_TEMPLATES = [
 ]
 
 Indices = NDArray[np.intp]
+Facts = dict[str, NDArray[Any]]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -63,9 +64,11 @@ def span(corpus: ensdep.Corpus, i: int) -> slice:
     return slice(corpus.offsets[i], corpus.offsets[i + 1])
 
 
-def word_facts(corpus: ensdep.Corpus, i: int) -> dict[str, NDArray[np.generic]]:
+def word_facts(corpus: ensdep.Corpus, i: int) -> Facts:
     """Facts about each arc of a sentence, as arrays that broadcast to [dependent, head]."""
-    forms = ["<root>", *(form.lower() for form in corpus.forms(i))]
+    written = corpus.forms(i)
+    assert written is not None and corpus.pos is not None
+    forms = ["<root>", *(form.lower() for form in written)]
     tags = codes(["<root>", *(corpus.pos_names[tag] for tag in corpus.pos[span(corpus, i)])])
     words = codes(forms)
     columns = {
@@ -76,7 +79,7 @@ def word_facts(corpus: ensdep.Corpus, i: int) -> dict[str, NDArray[np.generic]]:
         "t-": np.roll(tags, 1),
         "t+": np.roll(tags, -1),
     }
-    facts = {f"h{name}": column[None, :] for name, column in columns.items()}
+    facts: Facts = {f"h{name}": column[None, :] for name, column in columns.items()}
     facts |= {f"d{name}": column[:, None] for name, column in columns.items()}
 
     dependent, head = np.indices((len(forms), len(forms)))
@@ -89,8 +92,9 @@ def word_facts(corpus: ensdep.Corpus, i: int) -> dict[str, NDArray[np.generic]]:
     return facts
 
 
-def guide_facts(guide: ensdep.Corpus, i: int) -> dict[str, NDArray[np.generic]]:
+def guide_facts(guide: ensdep.Corpus, i: int) -> Facts:
     """How each arc of a sentence relates to another parser's tree."""
+    assert guide.labels is not None
     heads = np.append(0, guide[i])
     names = (*guide.label_names, "_")  # A word without a label has the index -1.
     labels = codes(["<root>", *(names[k] for k in guide.labels[span(guide, i)])])
@@ -118,12 +122,12 @@ def arc_features(corpus: ensdep.Corpus, i: int, guide: ensdep.Corpus | None) -> 
         # Each template fires twice: with the arc's direction, and with its length as well.
         keys.append((key ^ facts["side"]) * mix)
         keys.append((keys[-1] ^ facts["distance"]) * mix)
-    return (np.stack(keys, axis=-1) >> np.uint64(64 - BITS)).astype(np.intp)
+    return np.asarray(np.stack(keys, axis=-1) >> np.uint64(64 - BITS), dtype=np.intp)
 
 
 def label_features(arcs: Indices, n_labels: int) -> Indices:
     """Give each label its own copy of the arcs' features: [word, label, feature]."""
-    return (arcs[:, None, :] + np.arange(n_labels)[:, None]) % 2**BITS
+    return (arcs[:, None, :] + np.arange(n_labels)[:, None]) % (1 << BITS)
 
 
 class Perceptron:

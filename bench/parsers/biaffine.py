@@ -109,7 +109,7 @@ def train(sentences: Sequence[Sentence]) -> bytes:
         shuffler.shuffle(batches)
         for batch in batches:
             optimizer.zero_grad()
-            network.loss([sentences[i] for i in batch]).backward()
+            network.loss([sentences[i] for i in batch]).backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(network.parameters(), 5.0)
             optimizer.step()
         schedule.step()

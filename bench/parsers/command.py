@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
 import ensdep
-from ensdep.cli.output import printable
+from ensdep.cli.output import note, printable
 
 from .pool import Pool, default_cache
 from .treebank import HOW_TO_GET, SetupError, Treebank
@@ -47,11 +49,13 @@ def open_pool(treebank: Path | None = None, cache: Path | None = None) -> Pool:
 
 
 def run(main: Callable[[], None]) -> NoReturn:
-    """Run a script; whatever it lacks is reported in one line, with exit status 2."""
+    """Run a script. Each warning is said once; an error takes one line and exits with 2."""
+    note_once = functools.cache(note)
+    warnings.showwarning = lambda message, *_: note_once(f"warning: {message}")
     try:
         main()
     except (SetupError, ensdep.InputError, OSError) as error:
-        print(f"error: {printable(str(error), sys.stderr)}", file=sys.stderr)
+        note(f"error: {error}")
         sys.exit(2)
     sys.exit(0)
 

@@ -11,12 +11,13 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 import ensdep
+from ensdep.cli.output import note
 from ensdep.corpus import atomic_output
 
 from .treebank import Sentence, SetupError, Treebank, sentences, with_trees
@@ -92,11 +93,10 @@ class Pool:
     def parser(self, name: str) -> Parse:
         """Load one of `PARSERS`. It reads the forms and tags of a corpus, and nothing else."""
         if name == "perceptron":
-            return self._perceptron(name, lambda: None).parse
-        if name == "biaffine":
-            model = self._biaffine()
-        else:
-            model = self._udpipe(name, sentences(self._train))
+            return cast(Parse, self._perceptron(name, lambda: None).parse)
+        model = (
+            self._biaffine() if name == "biaffine" else self._udpipe(name, sentences(self._train))
+        )
         return lambda corpus: with_trees(corpus, model.parse(sentences(corpus)))
 
     def output(self, name: str, split: str) -> ensdep.Corpus:
@@ -133,7 +133,7 @@ class Pool:
         path = self.folder / name
         if not path.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            print(f"making {path} (once; a model takes a few minutes)", file=sys.stderr)
+            note(f"making {path} (once; a model takes up to a few minutes)")
             content = make()
             with atomic_output(path) as file:
                 file.write(content)
@@ -146,12 +146,12 @@ class Pool:
         path = self._cached(
             f"{name}{suffix}.udpipe", lambda: module.train(trees, system, backward=backward)
         )
-        return module.Parser(path, backward=backward)
+        return cast("udpipe.Parser", module.Parser(path, backward=backward))
 
     def _biaffine(self) -> biaffine.Parser:
         module = backend("biaffine")
         path = self._cached(_BIAFFINE, lambda: module.train(sentences(self._train)))
-        return module.Parser(path)
+        return cast("biaffine.Parser", module.Parser(path))
 
     def _perceptron(self, name: str, guide: Callable[[], ensdep.Corpus | None]) -> Any:
         module = backend("perceptron")

@@ -58,10 +58,11 @@ class Treebank:
 
 
 def sentences(corpus: ensdep.Corpus) -> list[Sentence]:
+    assert corpus.pos is not None and corpus.labels is not None
     tags = [corpus.pos_names[k] for k in corpus.pos.tolist()]
     labels = [corpus.label_names[k] for k in corpus.labels.tolist()]
     return [
-        Sentence(corpus.forms(i), tags[start:end], corpus[i].tolist(), labels[start:end])
+        Sentence(corpus.forms(i) or [], tags[start:end], corpus[i].tolist(), labels[start:end])
         for i, (start, end) in enumerate(pairwise(corpus.offsets.tolist()))
     ]
 

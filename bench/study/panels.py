@@ -18,6 +18,10 @@ HOW_TO_GET = (
 _LEAST_SUBMISSIONS = 5  # The best two, and three more to vote against them.
 
 
+def _las(parse: ensdep.Corpus, reference: ensdep.Corpus) -> float:
+    return ensdep.evaluate(parse, reference).counts("las").score
+
+
 class Outputs(NamedTuple):
     """Some parsers' trees for one text, by name, and the right trees."""
 
@@ -29,8 +33,7 @@ class Outputs(NamedTuple):
 
     def ranking(self) -> list[str]:
         """The parsers by falling LAS."""
-        scores = {name: ensdep.evaluate(p, self.gold).las for name, p in self.parses.items()}
-        return sorted(scores, key=lambda name: -scores[name])
+        return sorted(self.parses, key=lambda name: -_las(self.parses[name], self.gold))
 
     def take(self, sentences: slice) -> Outputs:
         parses = {name: parse.take(sentences) for name, parse in self.parses.items()}
@@ -92,7 +95,7 @@ def _sentence_index(corpus: ensdep.Corpus) -> dict[tuple[tuple[str, ...], int], 
     seen: Counter[tuple[str, ...]] = Counter()
     index = {}
     for i in range(len(corpus)):
-        forms = tuple(corpus.forms(i))
+        forms = tuple(corpus.forms(i) or ())
         seen[forms] += 1
         index[forms, seen[forms]] = i
     return index
@@ -109,5 +112,5 @@ def blind_ensemble(parses: Sequence[ensdep.Corpus], decoder: str) -> ensdep.Corp
 
     The parse that agrees best with the others gives the segmentation and wins ties.
     """
-    ordered = sorted(parses, key=lambda one: -sum(ensdep.evaluate(p, one).las for p in parses))
+    ordered = sorted(parses, key=lambda one: -sum(_las(other, one) for other in parses))
     return ensdep.aggregate(ordered, decoder=decoder, votes="pairs", ties="parser")

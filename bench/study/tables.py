@@ -69,6 +69,7 @@ def minorities(panel: Panel) -> str:
     """Table 3."""
     gold = panel.dev.gold
     found = ensdep.analyze(panel.dev.of(panel.members), gold, labelled=True).minority
+    assert found is not None
     useful = [found[context].useful for context in ("pos", "pos_pair", "sentence_length")]
     rows = [
         *zip(panel.members, *useful, strict=True),
@@ -112,10 +113,11 @@ def against_the_best(submissions: Outputs) -> str:
             parse = blind_ensemble(submissions.of(sorted(names)), decoder)
             systems[f"{DECODERS[decoder]}, {group}"] = parse
     gold, best = submissions.gold, submissions.parses[first]
-    rows = [
-        [name, *_scores(systems[name], gold), difference(systems[name], best, gold)]
-        for name in Outputs(systems, gold).ranking()
-    ]
+    rows = []
+    for name in Outputs(systems, gold).ranking():
+        parse = systems[name]
+        margin = "" if parse is best else difference(parse, best, gold)
+        rows.append([name, *_scores(parse, gold), margin])
     return markdown(["system", "LAS", "UAS", "LAS − #1"], rows)
 
 

@@ -51,6 +51,14 @@ def test_biaffine_scores_are_those_that_the_parser_decodes(treebank, tmp_path, m
     assert trees == [heads.tolist() for heads in parsers.output("biaffine", "test")]
 
 
+def test_udpipe_learns_from_either_end(treebank, tmp_path):
+    pytest.importorskip("ufal.udpipe")
+    parsers = open_pool(treebank, tmp_path)
+    gold = parsers.treebank.splits["test"]
+    for name in ("udpipe-projective-forward", "udpipe-projective-backward"):
+        assert ensdep.evaluate(parsers.output(name, "test"), gold).las > 0.8
+
+
 def test_what_is_missing_comes_with_a_way_to_get_it(treebank, tmp_path, monkeypatch):
     monkeypatch.delenv("ENSDEP_DATA", raising=False)
     with pytest.raises(SetupError, match=r"--treebank.*UD_Afrikaans"):
