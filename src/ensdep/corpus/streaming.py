@@ -123,7 +123,7 @@ class _Cursor:
         return len(self._held) > 0 or self._read_on()
 
     def take(self, n_words: int) -> Named | None:
-        """The next run, of up to so many words or one sentence. An empty file gives its empty run once."""
+        """The next run: up to so many words, or one sentence. An empty file has one empty run."""
         if not (self.fill() or self._is_fresh):
             return None
         self._is_fresh = False
