@@ -25,11 +25,14 @@ cdef extern from "_simd/kernels.h" nogil:
     ctypedef struct Group "ens_group":
         int n_sentences
         int n_words[MAX_LANES]
+        const float* scores[MAX_LANES]
         int32_t* heads[MAX_LANES]
 
     ctypedef struct RealKernels "ens_real_kernels":
         int (*best_heads)(const void*, ptrdiff_t, int, double, int, int32_t*) noexcept nogil
-        int (*eisner)(const void*, ptrdiff_t, int, int, void*, Pulse*, int32_t*) noexcept nogil
+        int (*eisner)(
+            const void*, ptrdiff_t, int, int, double, void*, Pulse*, int32_t*
+        ) noexcept nogil
         int (*mst)(const void*, ptrdiff_t, int, int, void*, Pulse*, int32_t*) noexcept nogil
         int (*dpst)(const void*, ptrdiff_t, int, double, void*, Pulse*, int32_t*) noexcept nogil
 
@@ -46,6 +49,8 @@ cdef extern from "_simd/kernels.h" nogil:
         const char* name
         RealKernels real[2]
         LaneKernels lanes[3]
+        int group_size
+        uint64_t (*eisner_group)(const Group*, ptrdiff_t, int, double, void*) noexcept nogil
         SumKernel inside_outside
         SumKernel matrix_tree
 
@@ -76,12 +81,13 @@ cdef struct Workspace:
     const Kernels* kernels
     Pulse pulse
     Buffer buffers[<int>N_SLOTS]
-    int row, column  # OUT: where the bad score is
+    Py_ssize_t sentence  # OUT: where a task failed
+    int row, column
 
 # The first task that failed.
 cdef struct Failure:
     int status
-    Py_ssize_t task
+    Py_ssize_t task, sentence
     int row, column
 
 ctypedef int (*Task)(void* job, Py_ssize_t task, Workspace* workspace) noexcept nogil

@@ -1,6 +1,7 @@
 """What every decoder runs on: the instruction set, scratch memory, threads and Ctrl-C."""
 
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.number cimport PyIndex_Check
 from cpython.pythread cimport (
     WAIT_LOCK,
     PyThread_acquire_lock,
@@ -13,7 +14,6 @@ from libc.stdint cimport uintptr_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.time cimport CLOCKS_PER_SEC, clock, clock_t
 
-import operator
 import os
 import warnings
 
@@ -22,6 +22,10 @@ from .errors import InputError
 
 cdef extern from "_simd/kernels.h" nogil:
     const Kernels* ens_available(int rank)
+
+
+cdef extern from "Python.h":
+    Py_ssize_t PyNumber_AsSsize_t(object number, void* error) except? -1
 
 
 cdef extern from "pythread.h" nogil:
@@ -117,14 +121,10 @@ cdef void give_back(Workspace* workspace) noexcept:
 
 
 cdef int count_threads(threads) except -1:
-    if type(threads) is not int:
-        try:
-            threads = operator.index(threads)
-        except TypeError:
-            raise InputError(f"threads must be a whole number, not {threads!r}") from None
-    if threads < 1:
-        raise InputError(f"threads must be at least 1, not {threads}")
-    return min(threads, <object>MAX_THREADS)
+    cdef Py_ssize_t count = PyNumber_AsSsize_t(threads, NULL) if PyIndex_Check(threads) else 0
+    if count < 1:
+        raise InputError(f"threads is {threads!r}; expected a whole number, at least 1")
+    return <int>min(count, MAX_THREADS)
 
 
 # One call's shared state. With helpers, `lock` guards `next`, `failure` and `interrupted`.
@@ -209,7 +209,9 @@ cdef void work(Crew* crew, Workspace* workspace) noexcept nogil:
             if status != OK:
                 lock(crew)
                 if crew.failure.status == OK or task < crew.failure.task:
-                    crew.failure[0] = Failure(status, task, workspace.row, workspace.column)
+                    crew.failure[0] = Failure(
+                        status, task, workspace.sentence, workspace.row, workspace.column
+                    )
                 unlock(crew)
                 return
 

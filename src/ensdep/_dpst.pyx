@@ -4,7 +4,7 @@ The recurrence is in _simd/recurrences.h.
 """
 
 from ._core cimport CHART, NO_MEMORY, dpst_bytes, reserve
-from ._decode cimport decode_batch
+from ._decode cimport Method, decode_batch
 
 
 cdef int decode_dpst(
@@ -46,5 +46,6 @@ def dpst(span_scores, lengths=None, *, threads=1):
     [0, 2, 3, 0]
     """
     return decode_batch(
-        decode_dpst, "projective tree", span_scores, lengths, True, None, threads, True
+        Method(decode_dpst, NULL, True), "projective tree", span_scores, lengths, True, None,
+        threads,
     )

@@ -33,6 +33,7 @@ cdef int rank_task(void* context, Py_ssize_t _, Workspace* workspace) noexcept n
     cdef Tiers tiers
     cdef int tree, word, head, side = job.batch.first.n_words + 1
     cdef int status = widen(&job.batch.first, workspace, 0, &wide, &tiers)
+    workspace.sentence = 0
     if status == OK and side > 1:
         status = (rank_projective if job.projective else rank_trees)(
             &wide, job.k, workspace, job.trees, &job.n_trees

@@ -33,9 +33,6 @@ cdef extern from "_simd/kernels.h" nogil:
     ctypedef struct Rule "ens_rule":
         int first, second, lowest, gap
 
-    ctypedef struct Item "ens_item":
-        int plane, width, start
-
     ctypedef struct Layout "ens_layout":
         pass
 
@@ -46,6 +43,9 @@ cdef extern from "_simd/kernels.h" nogil:
 
 cdef enum:
     SENTENCE = -1  # the item whose split is the root word
+
+cdef struct Item:
+    int plane, width, start
 
 cdef struct Chart:
     const Sentence* sentence
@@ -68,8 +68,8 @@ cdef inline double take_split(const Chart* chart, Item item, int split, Item* pa
         arc = score_at(chart.sentence, split + 1, 0)
     else:
         split += rule.lowest
-        parts[0] = Item(rule.first, split, item.start)
-        parts[1] = Item(rule.second, item.width - split - rule.gap, item.start + split + rule.gap)
+        parts[0] = Item(rule.first, split - rule.gap, item.start)
+        parts[1] = Item(rule.second, item.width - split, item.start + split)
     return (
         chart.cells[ens_at(chart.layout, parts[0].plane, parts[0].width, parts[0].start)]
         + chart.cells[ens_at(chart.layout, parts[1].plane, parts[1].width, parts[1].start)]
@@ -126,8 +126,8 @@ cdef int rank_projective(
     if not scratch or not stack or not found:
         return NO_MEMORY
     cdef int status = workspace.kernels.real[1].eisner(
-        sentence.scores, sentence.stride, sentence.n_words, sentence.single_root, scratch,
-        &workspace.pulse, <int32_t*>stack,
+        sentence.scores, sentence.stride, sentence.n_words, sentence.single_root, INFINITY,
+        scratch, &workspace.pulse, <int32_t*>stack,
     )
     if status != OK:
         return status

@@ -85,6 +85,7 @@ cdef int sum_task(void* context, Py_ssize_t index, Workspace* workspace) noexcep
     cdef double* log_partition = job.log_partitions + index
     cdef SumKernel kernel = workspace.kernels.matrix_tree
     cdef size_t size = matrix_tree_bytes(n_words)
+    workspace.sentence = index
     if job.projective:
         kernel, size = workspace.kernels.inside_outside, inside_outside_bytes(n_words)
     if should_stop(&workspace.pulse, 64 + 16 * n_words * n_words):

@@ -1,8 +1,8 @@
 """The best tree, projective or not. The contraction is in _simd/mst.h."""
 
 from ._core cimport CHART, NO_MEMORY, OK, UNSETTLED, RealKernels, mst_bytes, reserve
-from ._decode cimport decode_batch
-from ._scores cimport uses_score_below
+from ._decode cimport Method, decode_batch
+from ._scores cimport score_at
 from ._trees cimport MANY_ROOTS, shape_faults
 
 
@@ -10,7 +10,7 @@ cdef int decode_mst(
     const Sentence* sentence, double limit, Workspace* workspace, int32_t* heads
 ) noexcept nogil:
     cdef const RealKernels* kernels = &workspace.kernels.real[sentence.is_double]
-    cdef int n_words = sentence.n_words, allowed = 0 if sentence.single_root else MANY_ROOTS
+    cdef int word, n_words = sentence.n_words, allowed = 0 if sentence.single_root else MANY_ROOTS
     cdef void* scratch = reserve(workspace, CHART, mst_bytes(n_words))
     if not scratch:
         return NO_MEMORY
@@ -25,7 +25,10 @@ cdef int decode_mst(
         sentence.scores, sentence.stride, n_words, sentence.single_root, scratch,
         &workspace.pulse, heads,
     )
-    return UNSETTLED if status == OK and uses_score_below(sentence, heads, -limit) else status
+    for word in range(n_words if status == OK else 0):
+        if score_at(sentence, word + 1, heads[word]) < -limit:
+            return UNSETTLED
+    return status
 
 
 def mst(scores, lengths=None, *, single_root=True, fixed=None, threads=1):
@@ -40,4 +43,6 @@ def mst(scores, lengths=None, *, single_root=True, fixed=None, threads=1):
     >>> ensdep.mst(scores).tolist()
     [0, 3, 0, 2]
     """
-    return decode_batch(decode_mst, "tree", scores, lengths, single_root, fixed, threads, False)
+    return decode_batch(
+        Method(decode_mst, NULL, False), "tree", scores, lengths, single_root, fixed, threads
+    )

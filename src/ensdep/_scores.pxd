@@ -1,5 +1,5 @@
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int64_t
 
 from ._core cimport Failure
 
@@ -40,13 +40,3 @@ cdef inline double score_at(const Sentence* sentence, int row, int column) noexc
     if sentence.is_double:
         return (<const double*>sentence.scores)[row * sentence.stride + column]
     return (<const float*>sentence.scores)[row * sentence.stride + column]
-
-
-cdef inline bint uses_score_below(
-    const Sentence* sentence, const int32_t* heads, double floor
-) noexcept nogil:
-    cdef bint below = False
-    cdef int word
-    for word in range(sentence.n_words):
-        below |= score_at(sentence, word + 1, heads[word]) < floor
-    return below

@@ -131,8 +131,8 @@ cdef object read_batch(Batch* batch, scores, lengths, single_root, fixed, bint p
 
 
 cdef int raise_failure(const Batch* batch, const Failure* failure, str kind) except -1:
-    cdef Sentence sentence = sentence_of(batch, failure.task)
-    cdef str where = place(batch, failure.task)
+    cdef Sentence sentence = sentence_of(batch, failure.sentence)
+    cdef str where = place(batch, failure.sentence)
     if failure.status == BAD_SCORE:
         cell = (
             f"phrase {failure.row}:{failure.column}"

@@ -1,61 +1,78 @@
 /* One pass over a score matrix, which checks every arc and finds each word's best head.
  *
  * Where those heads form a tree, no other tree can score more. That settles most sentences of a
- * trained parser in quadratic time.
+ * well-trained parser in quadratic time.
  */
 
-/* Heads from `column` on, with -inf in the lanes whose bit in `arcs` is clear. */
-ENS_INLINE VEC FN(load_arcs)(const T *row, int column, int n_columns, uint64_t arcs)
+/* Whether every arc into words `first` and up is below the ceiling, so neither NaN nor huge. */
+ENS_INLINE int FN(all_below)(const T *scores, ptrdiff_t stride, int first, int n_words, VEC ceiling)
 {
-    return V(select)(arcs, V(load_first)(row + column, n_columns - column), V(set)(-INFINITY));
+    uint64_t bad = 0;
+    for (int column = 0; column <= n_words; column += LANES) {
+        const int count = smaller(n_words + 1 - column, LANES);
+        const T *const top = scores + column;
+        uint64_t below = ~(uint64_t)0;
+        int word = first;
+#define BELOW V(less)(V(load_first)(top + word * stride, count), ceiling)
+        for (; word < column; word++) below &= BELOW;
+        for (; word < column + count; word++) below &= BELOW | (uint64_t)1 << (word - column);
+        for (; word <= n_words; word++) below &= BELOW;
+#undef BELOW
+        bad |= ~below & columns_but(count, -1);
+    }
+    return !bad;
+}
+
+/* A row is taken in blocks of 64 heads, one bit each. `one_block` spares short rows that loop. */
+ENS_INLINE int FN(scan_heads)(const T *scores, ptrdiff_t stride, int n_words, double limit,
+                              int projective, int one_block, int32_t *heads)
+{
+    const int n_columns = n_words + 1, last_block = one_block ? 0 : n_words & ~63;
+    const VEC ceiling = V(set)(limit), lowest = V(set)(-INFINITY);
+    uint64_t sound = columns_but(LANES, -1), possible = 1;
+    int word = 1, settled = 1, before = 1;
+
+    for (; word <= n_words && settled; word++) {
+        const T *const row = scores + word * stride;
+        VEC best = lowest;
+        for (int block = 0; block <= last_block; block += 64) {
+            uint64_t arcs = columns_but(n_columns - block, word - block);
+            for (int at = block; at < smaller(block + 64, n_columns); at += LANES, arcs >>= LANES) {
+                const VEC some = V(select)(arcs, V(load_first)(row + at, n_columns - at), lowest);
+                sound &= V(less)(some, ceiling);
+                best = V(max)(best, some);
+            }
+        }
+        best = V(spread_max)(best);
+        possible &= V(less)(lowest, best);
+
+        int head = 0, n_best = 0;
+        for (int block = last_block; block >= 0; block -= 64) {
+            uint64_t hits = 0;
+            for (int at = block; at < smaller(block + 64, n_columns); at += LANES)
+                hits |= V(equal)(V(load_first)(row + at, n_columns - at), best) << (at - block);
+            hits &= columns_but(n_columns - block, word - block);
+            head = hits ? block + lowest_bit(hits) : head;
+            n_best += (hits != 0) + ((hits & (hits - 1)) != 0);
+        }
+        heads[word - 1] = head;
+        /* Only the arc of the word before is tried: random scores stop within a few words. */
+        const int leftward = head < word - 1, further = head > before;
+        const int crossing =
+            ((before > word) & (leftward | further)) | ((before < word - 1) & leftward & further);
+        settled = (projective == 0) | ((n_best == 1) & !crossing);
+        before = head;
+    }
+    if (sound != columns_but(LANES, -1) || !FN(all_below)(scores, stride, word, n_words, ceiling))
+        return ENS_BAD_SCORE;
+    return !possible ? ENS_NO_TREE : settled ? ENS_OK : ENS_UNSETTLED;
 }
 
 static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, double limit,
                           int projective, int32_t *heads)
 {
-    const int n_columns = n_words + 1;
-    const VEC ceiling = V(set)(limit);
-    uint64_t sound = columns_but(LANES, -1), possible = 1;
-    int settled = 1;
-
-    for (int word = 1; word <= n_words; word++) {
-        const T *const row = (const T *)matrix + word * stride;
-        VEC best = V(set)(-INFINITY);
-        for (int block = 0; block < n_columns; block += 64) {
-            uint64_t arcs = columns_but(n_columns - block, word - block);
-            for (int column = block; arcs; column += LANES, arcs >>= LANES) {
-                const VEC scores = FN(load_arcs)(row, column, n_columns, arcs);
-                sound &= V(less)(scores, ceiling);
-                best = V(max)(best, scores);
-            }
-        }
-        if (!settled) continue;
-
-        best = V(spread_max)(best);
-        possible &= V(less)(V(set)(-INFINITY), best);
-        int head = 0, n_best = 0;
-        for (int block = n_words & ~63; block >= 0; block -= 64) {
-            uint64_t hits = 0;
-            for (int lane = 0; lane < smaller(64, n_columns - block); lane += LANES) {
-                const VEC scores = V(load_first)(row + block + lane, n_columns - block - lane);
-                hits |= V(equal)(scores, best) << lane;
-            }
-            hits &= columns_but(n_columns - block, word - block);
-            if (hits) {
-                head = block + lowest_bit(hits);
-                n_best += 1 + ((hits & (hits - 1)) != 0);
-            }
-        }
-        heads[word - 1] = head;
-        if (projective) {
-            /* Only the arc of the word before is tried: random scores stop within a few words. */
-            const int before = word > 1 ? heads[word - 2] : word, leftward = head < word - 1;
-            const int crossing = before > word ? leftward | (head > before)
-                                               : (before < word - 1) & leftward & (head > before);
-            settled = (n_best == 1) & !crossing;
-        }
-    }
-    if (sound != columns_but(LANES, -1)) return ENS_BAD_SCORE;
-    if (!possible) return ENS_NO_TREE;
-    return settled ? ENS_OK : ENS_UNSETTLED;
+    const T *const scores = (const T *)matrix;
+    if (n_words >= 64) return FN(scan_heads)(scores, stride, n_words, limit, projective, 0, heads);
+    return projective ? FN(scan_heads)(scores, stride, n_words, limit, 1, 1, heads)
+                      : FN(scan_heads)(scores, stride, n_words, limit, 0, 1, heads);
 }

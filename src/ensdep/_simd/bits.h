@@ -25,3 +25,9 @@ ENS_INLINE uint64_t columns_but(int count, int skip)
     const uint64_t all = count < 64 ? ((uint64_t)1 << count) - 1 : ~(uint64_t)0;
     return all & ~((uint64_t)((unsigned)skip < 64) << (skip & 63));
 }
+
+#if defined(__GNUC__)
+#define UNROLL _Pragma("GCC unroll 4")
+#else
+#define UNROLL
+#endif

@@ -13,65 +13,90 @@
 #define FN(name) JOIN(name, TYPE)
 #define VEC V(vec)
 #define LANES V(lanes)
+#define LABEL(split) V(set)(V(label_zero) + (T)(split))
 
 /* `best` picks the better of two values, and `regret` is a score's distance from the top one.
  * Bytes count that distance upwards, because SSE2 has a minimum of unsigned bytes only. */
 typedef float f32_element;
+typedef uint32_t f32_bits;
+#define f32_label_zero 8388608.f
 #define f32_best f32_max
 #define f32_worst (-INFINITY)
+#define f32_regret(score, top) ((void)(top), score) /* a subtraction would round */
 #define f32_load_first_wide f64_load_first_f32
 
 typedef double f64_element;
+typedef uint64_t f64_bits;
+#define f64_label_zero 4503599627370496.
 #define f64_best f64_max
 #define f64_worst (-INFINITY)
 #define f64_regret(score, top) f64_sub(score, top)
 #define f64_load_first_wide f64_load_first
 
-typedef uint8_t u8_element;
+typedef uint8_t u8_element, u8_bits;
+#define u8_label_zero 0
 #define u8_best u8_min
 #define u8_worst UINT8_MAX
 #define u8_regret(score, top) u8_sub(top, score)
 
-typedef int16_t i16_element;
+typedef int16_t i16_element, i16_bits;
+#define i16_label_zero 0
 #define i16_best i16_max
 #define i16_worst INT16_MIN
 #define i16_regret(score, top) i16_sub(score, top)
 
+/* load_shifted(p, shift) is load(p), where p lies `shift` elements past a vector boundary. */
+#ifndef f32_load_shifted
+#define f32_load_shifted(p, shift) f32_load(p)
+#define f64_load_shifted(p, shift) f64_load(p)
+#endif
+#define u8_load_shifted(p, shift) u8_load(p)
+#define i16_load_shifted(p, shift) i16_load(p)
+
 #include "bits.h"
 #include "log_space.h"
 
-/* SUM(op) is how a chart combines an item's splits: here, by the best. */
-#define SUM(op) best_of_##op
-#define best_of_type VEC
-#define best_of_nothing() V(set)(V(worst))
-#define best_of_add V(best)
-#define best_of_value(sum) (sum)
+/* SUM(op) is how a chart combines an item's splits. */
+#define SUM(op) FN(best_##op)
 
 #define TYPE f32
+#include "best_split.h"
 #include "recurrences.h"
+#include "backtrack.h"
+#include "lanes.h"
 #include "best_heads.h"
 #include "eisner.h"
 #include "dpst.h"
 #include "mst.h"
+#include "score_lanes.h"
 #undef TYPE
 
 #define TYPE f64
+#include "best_split.h"
 #include "recurrences.h"
+#include "backtrack.h"
+#include "lanes.h"
 #include "best_heads.h"
 #include "eisner.h"
 #include "dpst.h"
 #include "mst.h"
-#include "lanes.h"
+#include "vote_lanes.h"
 #undef TYPE
 
 #define TYPE u8
+#include "best_split.h"
 #include "recurrences.h"
+#include "backtrack.h"
 #include "lanes.h"
+#include "vote_lanes.h"
 #undef TYPE
 
 #define TYPE i16
+#include "best_split.h"
 #include "recurrences.h"
+#include "backtrack.h"
 #include "lanes.h"
+#include "vote_lanes.h"
 #undef TYPE
 
 /* The same recurrence with the logarithm of a sum in place of the best. */
@@ -95,6 +120,8 @@ const ens_kernels JOIN(ens, ISA) = {
         {i16_lanes, eisner_lanes_i16, dpst_lanes_i16},
         {f64_lanes, eisner_lanes_f64, dpst_lanes_f64},
     },
+    f32_lanes,
+    eisner_group,
     inside_outside,
     matrix_tree,
 };

@@ -27,28 +27,13 @@ static int FN(dpst)(const void *matrix, ptrdiff_t stride, int n_words, double li
             FN(dpst_items)(chart, layout, width, start);
         if (ens_should_stop(pulse, (int64_t)width * n_words)) return ENS_INTERRUPTED;
     }
-    if (!(chart[ens_at(layout, ENS_PHRASE, n_words, 0)] > -INFINITY)) return ENS_NO_TREE;
+    const T best = chart[ens_at(layout, ENS_PHRASE, n_words, 0)];
+    if (!(best > -(T)limit)) return best > -INFINITY ? ENS_UNSETTLED : ENS_NO_TREE;
 
-    /* Pending forests are disjoint, so heads[start] can hold the head that a forest hangs from. */
-    ens_item *const stack =
-        (ens_item *)((char *)scratch + ens_chart_bytes(n_words + 1, ENS_DPST_PLANES, sizeof(T)));
-    ens_item *end = FN(push)(stack, ENS_PHRASE, n_words, 0);
-    int swamped = 0;
-    heads[0] = 0;
-    while (end > stack) {
-        const ens_item item = *--end;
-        const int start = item.start, parent = heads[start];
-        const T *const cell = chart + ens_at(layout, 0, item.width, start);
-        const int included = cell[ENS_PHRASE * layout.plane] == cell[item.plane * layout.plane];
-        const ens_rule rule = ens_dpst_rule(included ? ENS_AROUND : ENS_FOREST);
-        const int split = FN(find_split)(chart, layout, rule, item.width, start);
-        const int rest = item.width - split - rule.gap;
-        swamped |= included && scores[start * stride + start + item.width] < -(T)limit;
-        if (included) heads[start] = start + split + 1;
-        if (included && rest) heads[start + split + 1] = start + split + 1;
-        heads[start + split] = parent;
-        end = FN(push)(end, ENS_FOREST, split, start);
-        end = FN(push)(end, ENS_FOREST, rest, start + split + rule.gap);
-    }
-    return swamped ? ENS_UNSETTLED : ENS_OK;
+    ens_pending *const queue =
+        (ens_pending *)((char *)scratch + ens_chart_bytes(n_words + 1, ENS_DPST_PLANES, sizeof(T)));
+    ens_pending *end = push(queue, 0, 0, n_words);
+    for (int step = 0; step < n_words; step++)
+        end = dpst_attach(FN(dpst_read)(chart, layout, queue[step]), end, heads);
+    return ENS_OK;
 }

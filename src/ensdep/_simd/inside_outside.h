@@ -9,7 +9,7 @@ ENS_INLINE void share_out(const double *chart, double *mass, ens_layout layout, 
                           int width, int start, f64_vec probability)
 {
     const ens_rule rule = ens_eisner_rule(plane);
-    const f64_vec total = f64_load(chart + ens_at(layout, plane, width, start));
+    const f64_vec total = f64_load(chart + ens_at(layout, rule.trace, width, start));
     for (int split = rule.lowest; split < rule.lowest + width; split++) {
         const f64_vec value = split_value_log(chart, layout, rule, width, start, split);
         const f64_vec share = f64_mul(probability, exp_below_one(f64_sub(value, total)));
@@ -29,7 +29,8 @@ static int inside_outside(double *matrix, int n_words, int single_root, int marg
     const size_t bytes = ens_chart_bytes(size, ENS_EISNER_PLANES, sizeof(double));
     double *const chart = (double *)scratch, *const mass = chart + bytes / sizeof(double);
 
-    eisner_load_log(chart, layout, size, matrix, stride, single_root);
+    for (int width = 0; width < size; width++)
+        eisner_load_log(chart, layout, size, width, matrix, stride, single_root);
     for (int width = 1; width < size; width++) {
         for (int start = 0; start < size - width; start += f64_lanes)
             eisner_items_log(chart, layout, width, start);
@@ -63,7 +64,7 @@ static int inside_outside(double *matrix, int n_words, int single_root, int marg
 #define MASS(plane) f64_load(mass + ens_at(layout, plane, width, start))
             share_out(chart, mass, layout, ENS_RIGHT, width, start, MASS(ENS_RIGHT));
             share_out(chart, mass, layout, ENS_LEFT, width, start, MASS(ENS_LEFT));
-            share_out(chart, mass, layout, ENS_FACING, width, start,
+            share_out(chart, mass, layout, ENS_RIGHT_ARC, width, start,
                       f64_add(MASS(ENS_RIGHT_ARC), MASS(ENS_LEFT_ARC)));
 #undef MASS
         }

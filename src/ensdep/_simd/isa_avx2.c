@@ -13,9 +13,7 @@
 #endif
 
 #define ISA avx2
-
-/* All ones in the lanes whose bit, picked out by `bit`, is set. */
-#define EXPAND(size, bits, bit) _mm256_cmpeq_epi##size(_mm256_and_si256(bits, bit), bit)
+#define LANE_WIDTHS 1
 
 /* All ones in the first `count` 32-bit lanes. */
 #define FIRST(count) \
@@ -30,6 +28,7 @@ typedef __m256 f32_vec;
 #define f32_add _mm256_add_ps
 #define f32_max _mm256_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)))
+#define f32_if_equal(a, b, yes, no) _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_EQ_OQ))
 #define f32_less(a, b) ((uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ)))
 
 ENS_INLINE __m256 f32_select(uint64_t bits, __m256 a, __m256 b)
@@ -44,6 +43,20 @@ ENS_INLINE __m256 f32_spread_max(__m256 v)
     v = _mm256_max_ps(v, _mm256_permute2f128_ps(v, v, 1));
     v = _mm256_max_ps(v, _mm256_permute_ps(v, 0x4e));
     return _mm256_max_ps(v, _mm256_permute_ps(v, 0xb1));
+}
+
+ENS_INLINE void f32_load_columns(const float *const *arrays, ptrdiff_t at, __m256 columns[4])
+{
+    __m256 rows[4];
+    for (int i = 0; i < 4; i++)
+        rows[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(arrays[i] + at)),
+                                       _mm_loadu_ps(arrays[i + 4] + at), 1);
+    const __m256 a = _mm256_unpacklo_ps(rows[0], rows[1]), b = _mm256_unpacklo_ps(rows[2], rows[3]);
+    const __m256 c = _mm256_unpackhi_ps(rows[0], rows[1]), d = _mm256_unpackhi_ps(rows[2], rows[3]);
+    columns[0] = _mm256_shuffle_ps(a, b, 0x44);
+    columns[1] = _mm256_shuffle_ps(a, b, 0xee);
+    columns[2] = _mm256_shuffle_ps(c, d, 0x44);
+    columns[3] = _mm256_shuffle_ps(c, d, 0xee);
 }
 
 typedef __m256d f64_vec;
@@ -62,6 +75,7 @@ typedef __m256d f64_vec;
 #define f64_max _mm256_max_pd
 #define f64_min _mm256_min_pd
 #define f64_equal(a, b) ((uint64_t)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_EQ_OQ)))
+#define f64_if_equal(a, b, yes, no) _mm256_blendv_pd(no, yes, _mm256_cmp_pd(a, b, _CMP_EQ_OQ))
 #define f64_less(a, b) ((uint64_t)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LT_OQ)))
 #define f64_if_less(a, b, yes, no) _mm256_blendv_pd(no, yes, _mm256_cmp_pd(a, b, _CMP_LT_OQ))
 #define f64_to_exponent(v) _mm256_castsi256_pd(_mm256_slli_epi64(_mm256_castpd_si256(v), 52))
@@ -95,15 +109,7 @@ typedef __m256i u8_vec;
 #define u8_max _mm256_max_epu8
 #define u8_min _mm256_min_epu8
 #define u8_equal(a, b) ((uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)))
-
-ENS_INLINE __m256i u8_select(uint64_t bits, __m256i a, __m256i b)
-{
-    const int64_t ones = 0x0101010101010101;
-    const __m256i bytes = _mm256_shuffle_epi8(_mm256_set1_epi32((int)bits),
-                                              _mm256_setr_epi64x(0, ones, 2 * ones, 3 * ones));
-    const __m256i bit = _mm256_set1_epi64x((int64_t)0x8040201008040201u);
-    return _mm256_blendv_epi8(b, a, EXPAND(8, bytes, bit));
-}
+#define u8_if_equal(a, b, yes, no) _mm256_blendv_epi8(no, yes, _mm256_cmpeq_epi8(a, b))
 
 typedef __m256i i16_vec;
 #define i16_lanes 16
@@ -113,19 +119,13 @@ typedef __m256i i16_vec;
 #define i16_add _mm256_adds_epi16
 #define i16_sub _mm256_sub_epi16
 #define i16_max _mm256_max_epi16
+#define i16_if_equal(a, b, yes, no) _mm256_blendv_epi8(no, yes, _mm256_cmpeq_epi16(a, b))
 
 ENS_INLINE uint64_t i16_equal(__m256i a, __m256i b)
 {
     const __m256i same = _mm256_cmpeq_epi16(a, b);
     return (uint64_t)_mm_movemask_epi8(
         _mm_packs_epi16(_mm256_castsi256_si128(same), _mm256_extracti128_si256(same, 1)));
-}
-
-ENS_INLINE __m256i i16_select(uint64_t bits, __m256i a, __m256i b)
-{
-    const __m256i bit = _mm256_setr_epi16(1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096,
-                                          8192, 16384, INT16_MIN);
-    return _mm256_blendv_epi8(b, a, EXPAND(16, _mm256_set1_epi16((short)bits), bit));
 }
 
 #include "build.h"

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define ISA neon
+#define LANE_WIDTHS 3
 
 /* NEON has no instruction between masks and bits, so each lane carries its bit's value. */
 static const uint8_t bit_8[] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
@@ -26,6 +27,7 @@ typedef float32x4_t f32_vec;
 #define f32_add(a, b) vaddq_f32(a, b)
 #define f32_max(a, b) vmaxq_f32(a, b)
 #define f32_equal(a, b) BITS(32, vceqq_f32(a, b))
+#define f32_if_equal(a, b, yes, no) vbslq_f32(vceqq_f32(a, b), yes, no)
 #define f32_less(a, b) BITS(32, vcltq_f32(a, b))
 #define f32_select(bits, a, b) vbslq_f32(MASK(32, bits), a, b)
 #define f32_spread_max(v) vdupq_n_f32(vmaxvq_f32(v))
@@ -34,6 +36,16 @@ ENS_INLINE float32x4_t f32_load_first(const float *p, int count)
 {
     if (count >= 4) return vld1q_f32(p);
     return vsetq_lane_f32(p[count - 1], vsetq_lane_f32(p[count > 1], vdupq_n_f32(p[0]), 1), 2);
+}
+
+ENS_INLINE void f32_load_columns(const float *const *arrays, ptrdiff_t at, float32x4_t columns[4])
+{
+    const float32x4x2_t even = vzipq_f32(vld1q_f32(arrays[0] + at), vld1q_f32(arrays[2] + at));
+    const float32x4x2_t odd = vzipq_f32(vld1q_f32(arrays[1] + at), vld1q_f32(arrays[3] + at));
+    for (int half = 0; half < 2; half++) {
+        columns[2 * half] = vzip1q_f32(even.val[half], odd.val[half]);
+        columns[2 * half + 1] = vzip2q_f32(even.val[half], odd.val[half]);
+    }
 }
 
 typedef float64x2_t f64_vec;
@@ -51,6 +63,7 @@ typedef float64x2_t f64_vec;
 #define f64_max(a, b) vmaxq_f64(a, b)
 #define f64_min(a, b) vminq_f64(a, b)
 #define f64_equal(a, b) BITS(64, vceqq_f64(a, b))
+#define f64_if_equal(a, b, yes, no) vbslq_f64(vceqq_f64(a, b), yes, no)
 #define f64_less(a, b) BITS(64, vcltq_f64(a, b))
 #define f64_select(bits, a, b) vbslq_f64(MASK(64, bits), a, b)
 #define f64_if_less(a, b, yes, no) vbslq_f64(vcltq_f64(a, b), yes, no)
@@ -67,17 +80,12 @@ typedef uint8x16_t u8_vec;
 #define u8_sub(a, b) vsubq_u8(a, b)
 #define u8_max(a, b) vmaxq_u8(a, b)
 #define u8_min(a, b) vminq_u8(a, b)
+#define u8_if_equal(a, b, yes, no) vbslq_u8(vceqq_u8(a, b), yes, no)
 
 ENS_INLINE uint64_t u8_equal(uint8x16_t a, uint8x16_t b)
 {
     const uint8x16_t bits = vandq_u8(vceqq_u8(a, b), vld1q_u8(bit_8));
     return vaddv_u8(vget_low_u8(bits)) | (uint64_t)vaddv_u8(vget_high_u8(bits)) << 8;
-}
-
-ENS_INLINE uint8x16_t u8_select(uint64_t bits, uint8x16_t a, uint8x16_t b)
-{
-    const uint8x16_t bytes = vcombine_u8(vdup_n_u8((uint8_t)bits), vdup_n_u8((uint8_t)(bits >> 8)));
-    return vbslq_u8(vtstq_u8(bytes, vld1q_u8(bit_8)), a, b);
 }
 
 typedef int16x8_t i16_vec;
@@ -89,7 +97,7 @@ typedef int16x8_t i16_vec;
 #define i16_sub(a, b) vsubq_s16(a, b)
 #define i16_max(a, b) vmaxq_s16(a, b)
 #define i16_equal(a, b) BITS(16, vceqq_s16(a, b))
-#define i16_select(bits, a, b) vbslq_s16(MASK(16, bits), a, b)
+#define i16_if_equal(a, b, yes, no) vbslq_s16(vceqq_s16(a, b), yes, no)
 
 #include "build.h"
 #endif

@@ -9,6 +9,7 @@
 #include "kernels.h"
 
 #define ISA scalar
+#define LANE_WIDTHS 1 /* how many items' sums fit in the registers at once */
 
 typedef float f32_vec;
 #define f32_lanes 1
@@ -18,10 +19,17 @@ typedef float f32_vec;
 #define f32_set(x) ((float)(x))
 #define f32_add(a, b) ((a) + (b))
 #define f32_equal(a, b) ((uint64_t)((a) == (b)))
+#define f32_if_equal(a, b, yes, no) ((a) == (b) ? (yes) : (no))
 #define f32_less(a, b) ((uint64_t)((a) < (b)))
 #define f32_select(bits, a, b) ((bits) & 1 ? (a) : (b))
 #define f32_spread_max(v) (v) /* the largest lane, in every lane */
 ENS_INLINE float f32_max(float a, float b) { return a > b ? a : b; }
+
+/* Four elements from `at` on in each lane's own array, as one vector for each of the four. */
+ENS_INLINE void f32_load_columns(const float *const *arrays, ptrdiff_t at, float columns[4])
+{
+    memcpy(columns, arrays[0] + at, 4 * sizeof(float));
+}
 
 typedef double f64_vec;
 #define f64_lanes 1
@@ -36,6 +44,7 @@ typedef double f64_vec;
 #define f64_div(a, b) ((a) / (b))
 #define f64_mul_add(a, b, c) ((a) * (b) + (c)) /* may be fused, so never used to choose a tree */
 #define f64_equal(a, b) ((uint64_t)((a) == (b)))
+#define f64_if_equal(a, b, yes, no) ((a) == (b) ? (yes) : (no))
 #define f64_less(a, b) ((uint64_t)((a) < (b)))
 #define f64_select(bits, a, b) ((bits) & 1 ? (a) : (b))
 #define f64_if_less(a, b, yes, no) ((a) < (b) ? (yes) : (no))
@@ -62,7 +71,7 @@ typedef int u8_vec;
 #define u8_add(a, b) u8_min((a) + (b), UINT8_MAX)
 #define u8_sub(a, b) ((a) - (b))
 #define u8_equal(a, b) ((uint64_t)((a) == (b)))
-#define u8_select(bits, a, b) ((bits) & 1 ? (a) : (b))
+#define u8_if_equal(a, b, yes, no) ((a) == (b) ? (yes) : (no))
 ENS_INLINE int u8_max(int a, int b) { return a > b ? a : b; }
 ENS_INLINE int u8_min(int a, int b) { return a < b ? a : b; }
 
@@ -71,10 +80,10 @@ typedef int i16_vec;
 #define i16_load(p) (*(p))
 #define i16_store(p, v) (*(p) = (int16_t)(v))
 #define i16_set(x) ((int)(x))
-#define i16_add(a, b) i16_max((a) + (b), INT16_MIN) /* no operand is positive */
+#define i16_add(a, b) i16_max((a) + (b), INT16_MIN) /* sums are small or negative */
 #define i16_sub(a, b) ((a) - (b))
 #define i16_equal(a, b) ((uint64_t)((a) == (b)))
-#define i16_select(bits, a, b) ((bits) & 1 ? (a) : (b))
+#define i16_if_equal(a, b, yes, no) ((a) == (b) ? (yes) : (no))
 #define i16_max u8_max
 
 #include "build.h"

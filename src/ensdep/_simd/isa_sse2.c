@@ -7,11 +7,12 @@
 #include <string.h>
 
 #define ISA sse2
+#define LANE_WIDTHS 1
 
 #define BLEND(type, mask, a, b) _mm_or_##type(_mm_and_##type(mask, a), _mm_andnot_##type(mask, b))
 
 /* All ones in the lanes whose bit, picked out by `bit`, is set. */
-#define EXPAND(size, bits, bit) _mm_cmpeq_epi##size(_mm_and_si128(bits, bit), bit)
+#define EXPAND(bits, bit) _mm_cmpeq_epi32(_mm_and_si128(bits, bit), bit)
 
 typedef __m128 f32_vec;
 #define f32_lanes 4
@@ -21,6 +22,7 @@ typedef __m128 f32_vec;
 #define f32_add _mm_add_ps
 #define f32_max _mm_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm_movemask_ps(_mm_cmpeq_ps(a, b)))
+#define f32_if_equal(a, b, yes, no) BLEND(ps, _mm_cmpeq_ps(a, b), yes, no)
 #define f32_less(a, b) ((uint64_t)_mm_movemask_ps(_mm_cmplt_ps(a, b)))
 
 ENS_INLINE __m128 f32_load_first(const float *p, int count)
@@ -31,7 +33,7 @@ ENS_INLINE __m128 f32_load_first(const float *p, int count)
 ENS_INLINE __m128 f32_select(uint64_t bits, __m128 a, __m128 b)
 {
     const __m128i bit = _mm_setr_epi32(1, 2, 4, 8);
-    const __m128 mask = _mm_castsi128_ps(EXPAND(32, _mm_set1_epi32((int)bits), bit));
+    const __m128 mask = _mm_castsi128_ps(EXPAND(_mm_set1_epi32((int)bits), bit));
     return BLEND(ps, mask, a, b);
 }
 
@@ -39,6 +41,12 @@ ENS_INLINE __m128 f32_spread_max(__m128 v)
 {
     v = _mm_max_ps(v, _mm_shuffle_ps(v, v, 0x4e));
     return _mm_max_ps(v, _mm_shuffle_ps(v, v, 0xb1));
+}
+
+ENS_INLINE void f32_load_columns(const float *const *arrays, ptrdiff_t at, __m128 columns[4])
+{
+    for (int i = 0; i < 4; i++) columns[i] = _mm_loadu_ps(arrays[i] + at);
+    _MM_TRANSPOSE4_PS(columns[0], columns[1], columns[2], columns[3]);
 }
 
 typedef __m128d f64_vec;
@@ -56,6 +64,7 @@ typedef __m128d f64_vec;
 #define f64_max _mm_max_pd
 #define f64_min _mm_min_pd
 #define f64_equal(a, b) ((uint64_t)_mm_movemask_pd(_mm_cmpeq_pd(a, b)))
+#define f64_if_equal(a, b, yes, no) BLEND(pd, _mm_cmpeq_pd(a, b), yes, no)
 #define f64_less(a, b) ((uint64_t)_mm_movemask_pd(_mm_cmplt_pd(a, b)))
 #define f64_if_less(a, b, yes, no) BLEND(pd, _mm_cmplt_pd(a, b), yes, no)
 #define f64_spread_max(v) _mm_max_pd(v, _mm_shuffle_pd(v, v, 1))
@@ -65,7 +74,7 @@ typedef __m128d f64_vec;
 ENS_INLINE __m128d f64_select(uint64_t bits, __m128d a, __m128d b)
 {
     const __m128i bit = _mm_setr_epi32(1, 1, 2, 2);
-    const __m128d mask = _mm_castsi128_pd(EXPAND(32, _mm_set1_epi32((int)bits), bit));
+    const __m128d mask = _mm_castsi128_pd(EXPAND(_mm_set1_epi32((int)bits), bit));
     return BLEND(pd, mask, a, b);
 }
 
@@ -79,15 +88,7 @@ typedef __m128i u8_vec;
 #define u8_max _mm_max_epu8
 #define u8_min _mm_min_epu8
 #define u8_equal(a, b) ((uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(a, b)))
-
-ENS_INLINE __m128i u8_select(uint64_t bits, __m128i a, __m128i b)
-{
-    const uint64_t ones = 0x0101010101010101u;
-    const __m128i bytes =
-        _mm_set_epi64x((int64_t)((bits >> 8 & 0xff) * ones), (int64_t)((bits & 0xff) * ones));
-    const __m128i mask = EXPAND(8, bytes, _mm_set1_epi64x((int64_t)0x8040201008040201u));
-    return BLEND(si128, mask, a, b);
-}
+#define u8_if_equal(a, b, yes, no) BLEND(si128, _mm_cmpeq_epi8(a, b), yes, no)
 
 typedef __m128i i16_vec;
 #define i16_lanes 8
@@ -97,15 +98,9 @@ typedef __m128i i16_vec;
 #define i16_add _mm_adds_epi16
 #define i16_sub _mm_sub_epi16
 #define i16_max _mm_max_epi16
+#define i16_if_equal(a, b, yes, no) BLEND(si128, _mm_cmpeq_epi16(a, b), yes, no)
 #define i16_equal(a, b) \
     ((uint64_t)_mm_movemask_epi8(_mm_packs_epi16(_mm_cmpeq_epi16(a, b), _mm_setzero_si128())))
-
-ENS_INLINE __m128i i16_select(uint64_t bits, __m128i a, __m128i b)
-{
-    const __m128i bit = _mm_setr_epi16(1, 2, 4, 8, 16, 32, 64, 128);
-    const __m128i mask = EXPAND(16, _mm_set1_epi16((short)bits), bit);
-    return BLEND(si128, mask, a, b);
-}
 
 #include "build.h"
 #endif

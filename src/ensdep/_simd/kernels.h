@@ -75,16 +75,17 @@ ENS_INLINE size_t ens_mst_bytes(int n_words)
            (size_t)n_words * ens_padded(n_words) * sizeof(double);
 }
 
+/* After a chart comes room for a tile's unfinished sums, and later for backtracking's queue. */
 ENS_INLINE size_t ens_eisner_bytes(int n_words, int item_size)
 {
     return ens_chart_bytes(n_words + 1, ENS_EISNER_PLANES, item_size) +
-           (size_t)(n_words + 4) * sizeof(ens_item);
+           (size_t)(n_words + 16) * 16 * 6 * item_size;
 }
 
 ENS_INLINE size_t ens_dpst_bytes(int n_words, int item_size)
 {
     return ens_chart_bytes(n_words + 1, ENS_DPST_PLANES, item_size) +
-           (size_t)(n_words + 4) * sizeof(ens_item);
+           (size_t)(n_words + 4) * sizeof(ens_pending);
 }
 
 ENS_INLINE size_t ens_inside_outside_bytes(int n_words)
@@ -102,14 +103,16 @@ ENS_INLINE size_t ens_matrix_tree_bytes(int n_words)
 
 ENS_INLINE size_t ens_lanes_bytes(int n_words)
 {
-    return (size_t)(n_words + 2) * ens_lane_row(n_words + 1, ENS_EISNER_PLANES) * (64 + 8);
+    return (size_t)(n_words + 2) * ens_lane_layout(n_words + 4, ENS_EISNER_PLANES, 64).start +
+           (size_t)ENS_MAX_LANES * (n_words + 4) * sizeof(ens_pending);
 }
 
 /* Sentences side by side, one a lane, longest first. */
 typedef struct ens_group {
     int n_sentences;
     int n_words[ENS_MAX_LANES];
-    int32_t *heads[ENS_MAX_LANES]; /* OUT */
+    const float *scores[ENS_MAX_LANES]; /* for eisner_group alone */
+    int32_t *heads[ENS_MAX_LANES];      /* OUT */
 } ens_group;
 
 /* One sentence at a time, in float32 or float64. */
@@ -118,12 +121,13 @@ typedef struct ens_real_kernels {
      * With `projective`, ENS_UNSETTLED and no heads once a tie or a crossing is seen. */
     int (*best_heads)(const void *scores, ptrdiff_t stride, int n_words, double limit,
                       int projective, int32_t *heads);
-    int (*eisner)(const void *scores, ptrdiff_t stride, int n_words, int single_root,
+    /* ENS_UNSETTLED if the best total is not above -limit. */
+    int (*eisner)(const void *scores, ptrdiff_t stride, int n_words, int single_root, double limit,
                   void *scratch, ens_pulse *pulse, int32_t *heads);
     /* `heads` holds the result of best_heads on entry. */
     int (*mst)(const void *scores, ptrdiff_t stride, int n_words, int single_root, void *scratch,
                ens_pulse *pulse, int32_t *heads);
-    /* ENS_BAD_SCORE as above, and ENS_UNSETTLED if the tree has a phrase below -limit. */
+    /* `limit` acts as in best_heads and in eisner. */
     int (*dpst)(const void *scores, ptrdiff_t stride, int n_words, double limit, void *scratch,
                 ens_pulse *pulse, int32_t *heads);
 } ens_real_kernels;
@@ -148,6 +152,12 @@ typedef struct ens_kernels {
     const char *name;
     ens_real_kernels real[2];  /* float32, float64 */
     ens_lane_kernels lanes[3]; /* by ens_lane_type */
+    /* Eisner on `group_size` float32 sentences at most, whose scores have been checked. The rows
+     * of each must be readable as far as the longest's, which has three words or more. The result
+     * has a bit set for each sentence whose best total is not above -limit, and has no heads. */
+    int group_size;
+    uint64_t (*eisner_group)(const ens_group *group, ptrdiff_t stride, int single_root,
+                             double limit, void *scratch);
     ens_sum_kernel inside_outside, matrix_tree;
 } ens_kernels;
 

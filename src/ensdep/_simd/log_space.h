@@ -58,8 +58,9 @@ ENS_INLINE log_sum_type log_sum_nothing(void)
     return sum;
 }
 
-ENS_INLINE log_sum_type log_sum_add(log_sum_type sum, f64_vec term)
+ENS_INLINE log_sum_type log_sum_add(log_sum_type sum, f64_vec term, f64_vec split, int earlier)
 {
+    (void)split, (void)earlier;
     const f64_vec ratio = exp_of_gap(sum.peak, term);
     sum.excess = f64_if_less(sum.peak, term, f64_mul_add(sum.excess, ratio, ratio),
                              f64_add(sum.excess, ratio));
@@ -77,6 +78,8 @@ ENS_INLINE f64_vec log_sum_value(log_sum_type sum)
     }
     return f64_add(sum.peak, f64_add(shift, log_one_plus(f64_sub(factor, f64_set(1)))));
 }
+
+#define log_sum_trace(sum, value) (value)
 
 /* The largest of `count` numbers that lie `step` apart. */
 ENS_INLINE double peak_of(const double *values, ptrdiff_t step, int count)

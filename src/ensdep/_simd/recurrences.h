@@ -2,27 +2,29 @@
  *
  * Eisner (1996), over positions s..t, with (+) the best or the sum:
  *
- *   FACING[s,t]    = (+) over s <= k <  t of RIGHT[s,k] + LEFT[k+1,t]
+ *   FACING[s,t]    = (+) over s <  k <= t of RIGHT[s,k-1] + LEFT[k,t]
  *   RIGHT_ARC[s,t] = FACING[s,t] + score(s -> t)
  *   LEFT_ARC[s,t]  = FACING[s,t] + score(t -> s)
  *   LEFT[s,t]      = (+) over s <= k <  t of LEFT[s,k] + LEFT_ARC[k,t]
  *   RIGHT[s,t]     = (+) over s <  k <= t of RIGHT_ARC[s,k] + RIGHT[k,t]
  *
- * DPST (Shayegh et al. 2025, Eqs. 23 to 25), over words b:e:
+ * DPST (Shayegh et al. 2025, Eqs. 23 to 25), over words b:e, with PHRASE their H incl and FOREST
+ * their H. A forest is split after its first phrase, which is the leftmost split of Eq. 24:
  *
- *   AROUND[b:e] = (+) over b <= j < e of FOREST[b:j] + FOREST[j+1:e]
- *   PHRASE[b:e] = AROUND[b:e] + score(b:e)
- *   FOREST[b:e] = PHRASE[b:e] (+) the (+) over b < j < e of FOREST[b:j] + FOREST[j:e]
+ *   PHRASE[b:e] = score(b:e) + (+) over b < j <= e of FOREST[b:j-1] + FOREST[j:e]
+ *   FOREST[b:e] =              (+) over b < j <= e of PHRASE[b:j] + FOREST[j:e]
  *
  * Every layout and instruction set adds the same two numbers for a split, and a maximum does not
  * depend on its order. So all of them fill a chart with the same bits.
  */
 
+/* In one sentence's chart, the second part of a split does not start on a vector boundary. */
 ENS_INLINE VEC FN(split_value)(const T *chart, ens_layout layout, ens_rule rule, ptrdiff_t width,
                                ptrdiff_t start, ptrdiff_t split)
 {
+    const T *const second = chart + ens_second(layout, rule, width, start, split);
     return V(add)(V(load)(chart + ens_first(layout, rule, start, split)),
-                  V(load)(chart + ens_second(layout, rule, width, start, split)));
+                  layout.start == 1 ? V(load_shifted)(second, split & (LANES - 1)) : V(load)(second));
 }
 
 typedef struct {
@@ -36,18 +38,28 @@ ENS_INLINE FN(eisner_sums) FN(no_splits)(void)
     return sums;
 }
 
-/* Adds splits from..to - 1, which lie strictly between 0 and `width`. */
-ENS_INLINE void FN(eisner_splits)(const T *chart, ens_layout layout, ptrdiff_t width,
+/* Adds a split between 0 and `width`, which is `label` in every lane. With `earlier`, it lies
+ * left of those added so far, and otherwise right of them. */
+ENS_INLINE void FN(eisner_split)(const T *chart, ens_layout layout, ptrdiff_t width,
+                                 ptrdiff_t start, ptrdiff_t split, VEC label, int earlier,
+                                 FN(eisner_sums) *sums)
+{
+#define VALUE(plane) FN(split_value)(chart, layout, ens_eisner_rule(plane), width, start, split)
+    sums->facing = SUM(add)(sums->facing, VALUE(ENS_RIGHT_ARC), label, earlier);
+    sums->left = SUM(add)(sums->left, VALUE(ENS_LEFT), label, earlier);
+    sums->right = SUM(add)(sums->right, VALUE(ENS_RIGHT), label, earlier);
+#undef VALUE
+}
+
+/* Adds splits from..to - 1 to the items of `n_widths` widths, which share the first parts. */
+ENS_INLINE void FN(eisner_splits)(const T *chart, ens_layout layout, ptrdiff_t width, int n_widths,
                                   ptrdiff_t start, ptrdiff_t from, ptrdiff_t to,
                                   FN(eisner_sums) *sums)
 {
-    for (ptrdiff_t split = from; split < to; split++) {
-#define VALUE(plane) FN(split_value)(chart, layout, ens_eisner_rule(plane), width, start, split)
-        sums->facing = SUM(add)(sums->facing, VALUE(ENS_FACING));
-        sums->left = SUM(add)(sums->left, VALUE(ENS_LEFT));
-        sums->right = SUM(add)(sums->right, VALUE(ENS_RIGHT));
-#undef VALUE
-    }
+    VEC label = LABEL(from);
+    for (ptrdiff_t split = from; split < to; split++, label = V(add)(label, V(set)(1)))
+        for (int wider = 0; wider < n_widths; wider++)
+            FN(eisner_split)(chart, layout, width + wider, start, split, label, 0, sums + wider);
 }
 
 /* Completes the items from the sums over splits 2..width - 1. The splits left for last read what
@@ -56,39 +68,46 @@ ENS_INLINE void FN(eisner_finish)(T *chart, ens_layout layout, ptrdiff_t width, 
                                   FN(eisner_sums) sums)
 {
     T *const cell = chart + ens_at(layout, 0, width, start);
-    if (width > 1) FN(eisner_splits)(chart, layout, width, start, 1, 2, &sums);
-    const VEC rest = V(load)(chart + ens_at(layout, ENS_LEFT, width - 1, start + 1));
-    const VEC facing = SUM(value)(SUM(add)(sums.facing, rest));
+    const VEC last = LABEL(width);
+    const VEC all_but_last = V(load)(chart + ens_at(layout, ENS_RIGHT, width - 1, start));
+    sums.facing = SUM(add)(sums.facing, all_but_last, last, 0);
+    if (width > 1) FN(eisner_split)(chart, layout, width, start, 1, LABEL(1), 1, &sums);
+    const VEC facing = SUM(value)(sums.facing);
     const VEC right_arc = V(add)(facing, V(load)(cell + ENS_RIGHT_ARC * layout.plane));
     const VEC left_arc = V(add)(facing, V(load)(cell + ENS_LEFT_ARC * layout.plane));
-    V(store)(cell + ENS_LEFT * layout.plane, SUM(value)(SUM(add)(sums.left, left_arc)));
-    V(store)(cell + ENS_RIGHT * layout.plane, SUM(value)(SUM(add)(sums.right, right_arc)));
+    sums.left = SUM(add)(sums.left, left_arc, LABEL(0), 1);
+    sums.right = SUM(add)(sums.right, right_arc, last, 0);
+    const VEC left = SUM(value)(sums.left), right = SUM(value)(sums.right);
+    V(store)(cell + ENS_LEFT * layout.plane, left);
+    V(store)(cell + ENS_RIGHT * layout.plane, right);
     V(store)(cell + ENS_LEFT_ARC * layout.plane, left_arc);
     V(store)(cell + ENS_RIGHT_ARC * layout.plane, right_arc);
-    V(store)(cell + ENS_FACING * layout.plane, facing);
+    V(store)(cell + ENS_FACING_TRACE * layout.plane, SUM(trace)(sums.facing, facing));
+    V(store)(cell + ENS_LEFT_TRACE * layout.plane, SUM(trace)(sums.left, left));
+    V(store)(cell + ENS_RIGHT_TRACE * layout.plane, SUM(trace)(sums.right, right));
 }
 
 ENS_INLINE void FN(eisner_items)(T *chart, ens_layout layout, ptrdiff_t width, ptrdiff_t start)
 {
     FN(eisner_sums) sums = FN(no_splits)();
-    FN(eisner_splits)(chart, layout, width, start, 2, width, &sums);
+    FN(eisner_splits)(chart, layout, width, 1, start, 2, width, &sums);
     FN(eisner_finish)(chart, layout, width, start, sums);
 }
 
-/* Starts one sentence's chart of `size` positions: empty items, and the arcs' scores by diagonal.
- * With one root the chart covers the words alone. With several, ROOT is its first position. */
-ENS_INLINE void FN(eisner_load)(T *chart, ens_layout layout, int size, const T *scores,
-                                ptrdiff_t stride, int single_root)
+/* Copies the arcs of one width into one sentence's chart of `size` positions; width 0 is the
+ * empty items. With one root the chart covers the words alone. With several, ROOT comes first. */
+ENS_INLINE void FN(eisner_load)(T *chart, ens_layout layout, int size, ptrdiff_t width,
+                                const T *scores, ptrdiff_t stride, int single_root)
 {
-    const T *const corner = single_root ? scores + stride + 1 : scores;
-    for (int start = 0; start < size; start += LANES) {
-        V(store)(chart + ens_at(layout, ENS_RIGHT, 0, start), V(set)(0));
-        V(store)(chart + ens_at(layout, ENS_LEFT, 0, start), V(set)(0));
-    }
-    for (int width = 1; width < size; width++) {
+    if (!width) {
+        for (int start = 0; start < size; start += LANES) {
+            V(store)(chart + ens_at(layout, ENS_RIGHT, 0, start), V(set)(0));
+            V(store)(chart + ens_at(layout, ENS_LEFT, 0, start), V(set)(0));
+        }
+    } else if (width < size) {
         T *const right = chart + ens_at(layout, ENS_RIGHT_ARC, width, 0);
         T *const left = chart + ens_at(layout, ENS_LEFT_ARC, width, 0);
-        const T *diagonal = corner;
+        const T *diagonal = single_root ? scores + stride + 1 : scores;
         for (int start = 0; start < size - width; start++, diagonal += stride + 1) {
             right[start] = diagonal[width * stride];
             left[start] = diagonal[width];
@@ -101,16 +120,28 @@ ENS_INLINE void FN(dpst_items)(T *chart, ens_layout layout, ptrdiff_t width, ptr
 {
     T *const cell = chart + ens_at(layout, 0, width, start);
     SUM(type) around = SUM(nothing)(), forest = SUM(nothing)();
+    const VEC last = LABEL(width);
+    VEC label = LABEL(2);
+#define ADD(split, label, earlier)                                                          \
+    around = SUM(add)(around, VALUE(ENS_PHRASE, split), label, earlier);                    \
+    forest = SUM(add)(forest, VALUE(ENS_FOREST, split), label, earlier)
 #define VALUE(plane, split) \
     FN(split_value)(chart, layout, ens_dpst_rule(plane), width, start, split)
-    for (ptrdiff_t split = width - 1; split > 0; split--) {
-        around = SUM(add)(around, VALUE(ENS_AROUND, split));
-        forest = SUM(add)(forest, VALUE(ENS_FOREST, split));
+    for (ptrdiff_t split = 2; split < width; split++, label = V(add)(label, V(set)(1))) {
+        ADD(split, label, 0);
     }
-    const VEC inner = SUM(value)(SUM(add)(around, VALUE(ENS_AROUND, 0)));
+    around = SUM(add)(around, V(load)(chart + ens_at(layout, ENS_FOREST, width - 1, start)), last, 0);
+    if (width > 1) {
+        ADD(1, LABEL(1), 1);
+    }
+#undef ADD
 #undef VALUE
+    const VEC inner = SUM(value)(around);
     const VEC phrase = V(add)(inner, V(load)(cell + ENS_PHRASE * layout.plane));
-    V(store)(cell + ENS_FOREST * layout.plane, SUM(value)(SUM(add)(forest, phrase)));
+    forest = SUM(add)(forest, phrase, last, 1); /* on a tie, including the phrase wins */
+    const VEC whole = SUM(value)(forest);
+    V(store)(cell + ENS_FOREST * layout.plane, whole);
     V(store)(cell + ENS_PHRASE * layout.plane, phrase);
-    V(store)(cell + ENS_AROUND * layout.plane, inner);
+    V(store)(cell + ENS_FOREST_TRACE * layout.plane, SUM(trace)(forest, whole));
+    V(store)(cell + ENS_PHRASE_TRACE * layout.plane, SUM(trace)(around, inner));
 }
