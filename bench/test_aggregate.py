@@ -1,0 +1,50 @@
+"""`aggregate` on the WSJ test set: the five parsers of the paper's first run, already read."""
+
+import baseline
+import numpy as np
+import pytest
+
+import ensdep
+
+RUN = ["SibNDMV/1", "LNDMV/1", "CRFAE/1", "NEDMV/6", "NDMV/2"]
+
+
+def read(data, parser, split):
+    return ensdep.read(next((data / "wsj/individuals" / parser).glob(f"{split}.*")))
+
+
+@pytest.fixture(scope="module")
+def parses(data):
+    return [read(data, parser, "te") for parser in RUN]
+
+
+@pytest.mark.parametrize(("weighted", "target"), [(False, 20), (True, 10)])
+def test_against_scalar_c(race, data, parses, weighted, target):
+    gold = read(data, "Gold", "d")
+    accuracy = [ensdep.evaluate(read(data, parser, "d"), gold).uas for parser in RUN]
+    weights = accuracy if weighted else None
+    votes, offsets = np.stack([parse.heads for parse in parses]), parses[0].offsets
+    floats = np.array(weights or [1] * len(RUN), np.float32)
+    longest = int(np.diff(offsets).max())
+
+    def ours():
+        return ensdep.aggregate(parses, weights, decoder="eisner").heads
+
+    def scalar():
+        return baseline.aggregate(votes, floats, offsets, longest)
+
+    # With weights, the baseline's rounding settles a few ties another way.
+    assert (ours() == scalar()).mean() >= (0.98 if weighted else 1)
+    title = "`aggregate`, real-valued weights" if weighted else "`aggregate`"
+    race(title, ours, {"scalar C": scalar}, targets={"scalar C": target}, per=len(parses[0]))
+
+
+@pytest.mark.parametrize("decoder", ["dpst", "mst", "attardi", "word"])
+def test_against_eisner(race, parses, decoder):
+    race(
+        f'`aggregate`, `decoder="{decoder}"`',
+        lambda: ensdep.aggregate(parses, decoder=decoder),
+        {'`"eisner"`': lambda: ensdep.aggregate(parses, decoder="eisner")},
+        targets={'`"eisner"`': 1 / 1.5} if decoder == "dpst" else None,
+        per=len(parses[0]),
+    )

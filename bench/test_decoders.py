@@ -1,0 +1,121 @@
+"""The matrix decoders against their peers. Each race first checks that both find the same trees.
+
+The peers get their input ready-made, in the form that is fastest for them.
+"""
+
+import baseline
+import numpy as np
+import parsers
+import pytest
+
+import ensdep
+
+LENGTHS = [5, 10, 20, 40, 120, 500]
+BATCH = {5: 1000, 10: 1000, 20: 256, 40: 256, 120: 16, 500: 2}
+LTP, SCALAR, UFAL = "ltp-extension", "scalar C", "ufal.chu_liu_edmonds"
+
+
+def peer(module):
+    return pytest.importorskip(module, reason=f'{module} is missing; pip install ".[bench]"')
+
+
+def random_batch(n_words, n_sentences=None):
+    shape = (n_sentences or BATCH[n_words], n_words + 1, n_words + 1)
+    return np.random.default_rng(n_words).standard_normal(shape, np.float32)
+
+
+@pytest.fixture(scope="module")
+def biaffine(data):
+    try:
+        return parsers.open_pool().biaffine_scores(train=False)
+    except parsers.SetupError as error:
+        pytest.skip(str(error))
+
+
+def ltp_eisner(scores, lengths):
+    """It reads one flat list, and lets several words attach to ROOT."""
+    decode = peer("ltp_extension.algorithms").eisner
+    sides = [int(n) + 1 for n in lengths]
+    flat = scores[:, : max(sides), : max(sides)].ravel().tolist()
+    expected = ensdep.eisner(scores, lengths, single_root=False)
+    found = decode(flat, sides, True)
+    assert found == [heads[1:side].tolist() for heads, side in zip(expected, sides, strict=True)]
+    return lambda: decode(flat, sides, True)
+
+
+def ufal_mst(scores, lengths):
+    """It takes one float64 matrix a call, and lets several words attach to ROOT."""
+    decode = peer("ufal.chu_liu_edmonds").chu_liu_edmonds
+    matrices = [s[: n + 1, : n + 1].astype(float) for s, n in zip(scores, lengths, strict=True)]
+    for matrix in matrices:
+        assert decode(matrix)[0][1:] == ensdep.mst(matrix, single_root=False)[1:].tolist()
+    return lambda: [decode(matrix) for matrix in matrices]
+
+
+@pytest.mark.parametrize("n", LENGTHS)
+def test_eisner(race, n):
+    scores = random_batch(n)
+    np.testing.assert_array_equal(baseline.eisner(scores), ensdep.eisner(scores)[:, 1:])
+    race(
+        f"`eisner`, n={n}",
+        lambda: ensdep.eisner(scores),
+        {LTP: ltp_eisner(scores, [n] * len(scores)), SCALAR: lambda: baseline.eisner(scores)},
+        targets={20: {LTP: 20}, 40: {LTP: 35, SCALAR: 5}}.get(n),
+        per=len(scores),
+    )
+
+
+@pytest.mark.parametrize("n", LENGTHS)
+def test_mst(race, n):
+    scores = random_batch(n)
+    race(
+        f"`mst`, n={n}",
+        lambda: ensdep.mst(scores),
+        {UFAL: ufal_mst(scores, [n] * len(scores))},
+        targets={UFAL: 15} if n in (20, 40) else None,
+        per=len(scores),
+    )
+
+
+@pytest.mark.parametrize(
+    ("decode", "name", "rival"), [(ensdep.eisner, LTP, ltp_eisner), (ensdep.mst, UFAL, ufal_mst)]
+)
+def test_a_real_parsers_scores(race, biaffine, decode, name, rival):
+    scores, lengths = biaffine
+    race(
+        f"`{decode.__name__}`, biaffine parser's scores",
+        lambda: decode(scores, lengths),
+        {name: rival(scores, lengths)},
+        per=len(scores),
+    )
+
+
+@pytest.mark.parametrize("decode", [ensdep.eisner, ensdep.mst])
+def test_one_call_a_sentence(race, decode):
+    scores = random_batch(20)
+    sentences = list(scores)
+
+    def one_by_one():
+        for sentence in sentences:
+            decode(sentence)
+
+    race(
+        f"`{decode.__name__}`, n=20, one call a sentence",
+        one_by_one,
+        {"one batch": lambda: decode(scores)},
+        targets={"one batch": 1 / 1.5} if decode is ensdep.eisner else None,
+        per=len(scores),
+    )
+
+
+@pytest.mark.parametrize("decode", [ensdep.eisner, ensdep.mst])
+def test_two_threads(race, decode):
+    scores = random_batch(40, 4096)
+    race(
+        f"`{decode.__name__}`, n=40, two threads",
+        lambda: decode(scores, threads=2),
+        {"one thread": lambda: decode(scores)},
+        targets={"one thread": 1.8},
+        per=len(scores),
+        pinned=False,
+    )
