@@ -16,7 +16,7 @@ cdef struct Ballot:
     bint plain  # every parser gives a full, projective forest
 
 cdef double decimal_scale(double largest, int digits) noexcept nogil
-cdef double whole(double weight, double scale) noexcept nogil
+cdef double make_whole(double* weights, int count, int digits) noexcept nogil
 cdef double vote_score(const Ballot* ballot, int parser, int word, bint first) noexcept nogil
 
 # Add a sentence's votes to a zeroed square matrix of `side`, whose cells are `n_lanes` apart.

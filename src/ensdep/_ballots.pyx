@@ -4,8 +4,8 @@ Weights are scaled to whole numbers first. Sums of them are then exact in any or
 number type that holds them, so rounding never decides a tie.
 """
 
-from libc.math cimport floor, log10, pow, rint
-from libc.stdint cimport int16_t, uint8_t, uint32_t
+from libc.math cimport fabs, floor, log10, pow, rint
+from libc.stdint cimport int16_t, int64_t, uint8_t, uint32_t
 
 from ._core cimport BAD_HEAD, INDEX, INT16, NO_MEMORY, OK, UINT8, reserve
 
@@ -23,8 +23,53 @@ cdef double decimal_scale(double largest, int digits) noexcept nogil:
     return pow(10, floor((digits - floor(log10(largest))) / 2)) if largest > 0 else 1
 
 
-cdef double whole(double weight, double scale) noexcept nogil:
+cdef inline double whole(double weight, double scale) noexcept nogil:
     return max(rint(weight * scale * scale), 1.0) if weight > 0 else 0
+
+
+cdef double common_denominator(const double* weights, int count, double largest) noexcept nogil:
+    """The small whole number that `largest` is, if all the weights are whole in its unit; or 0.
+
+    Accuracies on one validation set are such fractions, and as counts they fit narrow lanes.
+    """
+    cdef double ratio, rest, before, factor, denominator = 1
+    cdef int index
+    for index in range(count):
+        # The continued fraction of what is still not whole.
+        ratio = rest = weights[index] / largest * denominator
+        before, factor = 0, 1
+        while fabs(ratio * factor - rint(ratio * factor)) > 1e-15 * denominator * factor:
+            rest = 1 / (rest - floor(rest))
+            before, factor = factor, floor(rest) * factor + before
+            if not denominator * factor <= 65536:
+                return 0
+        if weights[index] and ratio * factor < 0.5:
+            return 0
+        denominator *= factor
+    return denominator
+
+
+cdef double make_whole(double* weights, int count, int digits) noexcept nogil:
+    """Turn the parsers' weights into the smallest whole numbers they can be. Returns their sum."""
+    cdef double largest = 0, total = 0
+    cdef int index
+    cdef int64_t divisor = 0, rest
+    for index in range(count):
+        largest = max(largest, weights[index])
+    cdef double denominator = common_denominator(weights, count, largest) if largest else 0
+    cdef double scale = decimal_scale(largest, digits)
+    for index in range(count):
+        if denominator:
+            weights[index] = rint(weights[index] / largest * denominator)
+        else:
+            weights[index] = whole(weights[index], scale)
+        rest = <int64_t>weights[index]
+        while rest:
+            divisor, rest = rest, divisor % rest
+    for index in range(count):
+        weights[index] /= max(divisor, 1)
+        total += weights[index]
+    return total
 
 
 cdef inline double weight_of(const Ballot* ballot, int parser, int word) noexcept nogil:
@@ -41,29 +86,30 @@ cdef double vote_score(const Ballot* ballot, int parser, int word, bint first) n
     return weight * ballot.rank_room + (ballot.n_parsers - parser if first else 0)
 
 
-cdef int tally_arcs(const Ballot* ballot, cell_t* cells, int side, ptrdiff_t step) noexcept nogil:
-    cdef bint simple = not ballot.per_vote and not ballot.rank_room
-    cdef int parser, word, n_words = ballot.n_words
+cdef inline int tally_arcs(
+    const Ballot* ballot, cell_t* cells, int side, ptrdiff_t step, bint simple
+) noexcept nogil:
+    cdef int parser
+    cdef size_t head, word, n_words = ballot.n_words
+    cdef ptrdiff_t row_step = side * step
     cdef const int32_t* heads
     cdef cell_t* row
-    cdef cell_t* cell
     cdef cell_t weight
-    cdef int32_t head
     for parser in range(ballot.n_parsers):
-        heads = ballot.heads + parser * ballot.stride
+        heads, row = ballot.heads + parser * ballot.stride, cells
         weight = <cell_t>ballot.weights[parser] if simple else 0
-        row = cells
         for word in range(n_words):
-            row += side * step
-            head = heads[word]
-            if <uint32_t>head <= <uint32_t>n_words:
-                cell = row + head * step
-                if simple:
-                    cell[0] += weight
-                else:
-                    cell[0] += <cell_t>vote_score(ballot, parser, word, not cell[0])
-            elif head != -1:
-                return BAD_HEAD
+            row += row_step
+            head = <uint32_t>heads[word]
+            if head > n_words:
+                if heads[word] != -1:
+                    return BAD_HEAD
+            elif simple:
+                row[head * step] += weight
+            else:
+                row[head * step] += <cell_t>vote_score(
+                    ballot, parser, <int>word, not row[head * step]
+                )
     return OK
 
 
@@ -151,7 +197,9 @@ cdef inline int tally_as(
 ) noexcept nogil:
     if phrases:
         return tally_phrases(ballot, cells, side, n_lanes, workspace)
-    return tally_arcs(ballot, cells, side, n_lanes)
+    if ballot.per_vote or ballot.rank_room:
+        return tally_arcs(ballot, cells, side, n_lanes, False)
+    return tally_arcs(ballot, cells, side, n_lanes, True)
 
 
 cdef int tally(

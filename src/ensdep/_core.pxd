@@ -55,6 +55,7 @@ cdef extern from "_simd/kernels.h" nogil:
         SumKernel matrix_tree
 
     bint should_stop "ens_should_stop"(Pulse*, int64_t)
+    void prefetch "ENS_PREFETCH"(const void*)
     ptrdiff_t padded "ens_padded"(int)
     size_t eisner_bytes "ens_eisner_bytes"(int, int)
     size_t dpst_bytes "ens_dpst_bytes"(int, int)

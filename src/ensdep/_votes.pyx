@@ -10,7 +10,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from ._ballots cimport Ballot, decimal_scale, tally, whole
+from ._ballots cimport Ballot, decimal_scale, make_whole, tally
 from ._core cimport (
     CHART,
     FLOAT64,
@@ -28,6 +28,7 @@ from ._core cimport (
     count_threads,
     current_kernels,
     lanes_bytes,
+    prefetch,
     reserve,
     run,
     should_stop,
@@ -151,6 +152,18 @@ cdef int decode_alone(const Job* job, int64_t sentence, Workspace* workspace) no
     return decode_eisner(&scores, INFINITY, workspace, heads)
 
 
+cdef inline void prefetch_votes(const Job* job, int64_t sentence) noexcept nogil:
+    """Sorted sentences lie all over the corpus, where the CPU cannot guess the next."""
+    cdef int64_t start = job.offsets[sentence], last = job.offsets[sentence + 1] - 1
+    cdef int parser
+    for parser in range(min(job.corpus.n_parsers, 8)):
+        prefetch(job.corpus.heads + parser * job.corpus.stride + start)
+        prefetch(job.corpus.heads + parser * job.corpus.stride + (start + last) // 2)
+        prefetch(job.corpus.heads + parser * job.corpus.stride + last)
+    prefetch(job.result + start)
+    prefetch(job.result + last)
+
+
 cdef int decode_group(
     const Job* job, Run run, Workspace* workspace, uint64_t* saturated
 ) noexcept nogil:
@@ -168,6 +181,8 @@ cdef int decode_group(
     memset(cells, 0, size)
     group.n_sentences = run.count
     for lane in range(run.count):
+        if lane + 2 < run.count:
+            prefetch_votes(job, sentences[lane + 2])
         ballot = ballot_of(job, sentences[lane])
         group.n_words[lane] = ballot.n_words
         group.heads[lane] = job.result + job.offsets[sentences[lane]]
@@ -206,7 +221,7 @@ cdef int lane_type_for(const Job* job, int n_words) noexcept nogil:
     """The narrowest lanes that hold a cell's votes and will seldom saturate."""
     # Eisner's total regret is a few words' votes; DPST's grows with the sentence.
     cdef double expected = most_votes(job, n_words) * (
-        max(n_words / 2.0, 1.0) if job.decoder == DPST else 4 + n_words / 16.0
+        max(n_words / 2.0, 1.0) if job.decoder == DPST else 2.5 + n_words / 24.0
     )
     if job.corpus.per_vote or expected > 32767:
         return FLOAT64
@@ -266,31 +281,19 @@ cdef object whole_weights(Job* job, weights, tuple shape):
         raise InputError(f"weights has shape {weights.shape}; expected {shape[:1]} or {shape}")
     cdef const double* given = <const double*>cnp.PyArray_DATA(weights)
     cdef Py_ssize_t index, count = weights.size
-    cdef double largest = 0
     for index in range(count):
         if not 0 <= given[index] < INFINITY:
             raise InputError(
                 f"parser {index * shape[0] // count + 1} has the weight {given[index]}; "
                 "expected a finite number that is not negative"
             )
-        largest = max(largest, given[index])
     job.corpus.per_vote = weights.ndim == 2
     job.total_weight = 0
     if job.corpus.per_vote:
         return weights
-    result = np.empty(count)
-    cdef double* scaled = <double*>cnp.PyArray_DATA(result)
-    cdef double scale = decimal_scale(largest, job.digits)
-    cdef int64_t divisor = 0, rest
-    for index in range(count):
-        scaled[index] = whole(given[index], scale)
-        rest = <int64_t>scaled[index]
-        while rest:
-            divisor, rest = rest, divisor % rest
-    for index in range(count):
-        scaled[index] /= max(divisor, 1)
-        job.total_weight += scaled[index]
-    return result
+    weights = weights.copy()
+    job.total_weight = make_whole(<double*>cnp.PyArray_DATA(weights), <int>count, job.digits)
+    return weights
 
 
 cdef int position_in(tuple choices, choice, str name) except -1:

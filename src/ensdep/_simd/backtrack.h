@@ -1,77 +1,54 @@
 /* Reading a tree from a chart's traces, in either layout.
  *
- * Each step takes one pending part from a queue, attaches one word, and queues up to three smaller
- * parts. No branch depends on the tree, since none could be predicted.
+ * Each step takes one pending part, attaches one word, and appends up to three smaller parts. No
+ * branch depends on the tree, since none could be predicted. Every trace names a real split, even
+ * in an item that is impossible, so the steps stay inside the chart whatever it holds.
  */
 
 #ifndef ENSDEP_BACKTRACK_SHARED
 #define ENSDEP_BACKTRACK_SHARED
-typedef struct {
-    int head, word, far, first, last, split;
-} attachment;
-
-ENS_INLINE ens_pending *push(ens_pending *end, int head, int near, int far)
+/* Appends the part between positions `from` and `to`, unless it is empty. */
+ENS_INLINE ens_pending *push(ens_pending *end, ptrdiff_t from, ptrdiff_t to, ptrdiff_t head)
 {
-    end->head = (int16_t)head;
-    end->near = (int16_t)near;
-    end->far = (int16_t)far;
-    return end + (near != far);
+    *end = (ens_pending)from | (ens_pending)to << 16 | (ens_pending)head << 32;
+    return end + (from != to);
 }
 
-ENS_INLINE ens_pending *push_complete(ens_pending *end, int head, int far)
-{
-    end->near = (int16_t)head;
-    end->far = (int16_t)far;
-    return end + (head != far);
-}
-
-/* Queues the top of the tree. With one root, that is the two sides of word `root`, from 0. */
+/* Appends the top of the tree. With one root, that is the two sides of word `root`, from 0. */
 ENS_INLINE ens_pending *eisner_top(ens_pending *end, int n_words, int single_root, int root,
                                    int32_t *heads)
 {
-    if (!single_root) return push_complete(end, 0, n_words);
+    if (!single_root) return push(end, 0, n_words, 0);
     heads[root] = 0;
-    return push_complete(push_complete(end, root, 0), root, n_words - 1);
-}
-
-/* Position p of the chart is word p + `shift`. */
-ENS_INLINE ens_pending *eisner_attach(attachment arc, ens_pending *end, int shift, int32_t *heads)
-{
-    heads[arc.word + shift - 1] = arc.head + shift;
-    end = push_complete(end, arc.word, arc.far);
-    end = push_complete(end, arc.first, arc.split - 1);
-    return push_complete(end, arc.last, arc.split);
-}
-
-ENS_INLINE ens_pending *dpst_attach(attachment phrase, ens_pending *end, int32_t *heads)
-{
-    heads[phrase.word - 1] = phrase.head;
-    end = push(end, phrase.head, phrase.last, phrase.far);
-    end = push(end, phrase.word, phrase.first, phrase.word - 1);
-    return push(end, phrase.word, phrase.word, phrase.last);
+    return push(push(end, root, 0, 0), root, n_words - 1, 0);
 }
 #endif
 
-/* `part` is a complete item from its head, `near`, to `far`. Finds its head's outermost arc. */
-ENS_INLINE attachment FN(eisner_read)(const T *chart, ens_layout layout, ens_pending part)
+/* `part` is a complete item from its head to its far end. Position p is word p + `shift`. */
+ENS_INLINE ens_pending *FN(eisner_step)(const T *chart, ens_layout layout, ens_pending part,
+                                        ens_pending *end, ptrdiff_t shift, int32_t *heads)
 {
-    const ptrdiff_t head = part.near, far = part.far, leftward = -(ptrdiff_t)(far < head);
-    const ptrdiff_t start = far < head ? far : head, width = head + far - 2 * start;
-    const T *const traces = chart + (layout.plane & leftward); /* LEFT's follows RIGHT's */
-    const ptrdiff_t word = start + FN(split_of)(traces + ens_at(layout, ENS_RIGHT_TRACE, width, start));
+    const ptrdiff_t head = part & 0xffff, edge = (ptrdiff_t)(part >> 16);
+    const ptrdiff_t start = edge < head ? edge : head, width = head + edge - 2 * start;
+    const ptrdiff_t side = edge < head ? layout.plane : 0; /* LEFT's trace follows RIGHT's */
+    const ptrdiff_t word =
+        start + FN(split_of)(chart + side + ens_at(layout, ENS_RIGHT_TRACE, width, start));
     const ptrdiff_t first = word < head ? word : head, last = head + word - first;
-    const int split = FN(split_of)(chart + ens_at(layout, ENS_FACING_TRACE, last - first, first));
-    const attachment arc = {(int)head, (int)word, (int)far, (int)first, (int)last, (int)first + split};
-    return arc;
+    const ptrdiff_t split =
+        first + FN(split_of)(chart + ens_at(layout, ENS_FACING_TRACE, last - first, first));
+    heads[word + shift - 1] = (int32_t)(head + shift);
+    return push(push(push(end, word, edge, 0), first, split - 1, 0), last, split, 0);
 }
 
-/* `part` is the forest of words near:far, which hangs from `head`. Finds its first phrase. */
-ENS_INLINE attachment FN(dpst_read)(const T *chart, ens_layout layout, ens_pending part)
+/* `part` is a forest and the head that it hangs from. The step takes its first phrase. */
+ENS_INLINE ens_pending *FN(dpst_step)(const T *chart, ens_layout layout, ens_pending part,
+                                      ens_pending *end, int32_t *heads)
 {
-    const int start = part.near, span = part.far - start;
-    const int split = FN(split_of)(chart + ens_at(layout, ENS_FOREST_TRACE, span, start));
-    const int width = part.head ? split : span; /* the whole sentence is one phrase */
-    const int word = start + FN(split_of)(chart + ens_at(layout, ENS_PHRASE_TRACE, width, start));
-    const attachment phrase = {part.head, word, part.far, start, start + width, 0};
-    return phrase;
+    const ptrdiff_t start = part & 0xffff, edge = part >> 16 & 0xffff, head = (ptrdiff_t)(part >> 32);
+    const ptrdiff_t split = FN(split_of)(chart + ens_at(layout, ENS_FOREST_TRACE, edge - start, start));
+    const ptrdiff_t width = head ? split : edge - start; /* the whole sentence is one phrase */
+    const ptrdiff_t word = start + FN(split_of)(chart + ens_at(layout, ENS_PHRASE_TRACE, width, start));
+    heads[word - 1] = (int32_t)head;
+    return push(push(push(end, start + width, edge, head), start, word - 1, word), word,
+                start + width, word);
 }

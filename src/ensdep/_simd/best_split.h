@@ -8,7 +8,7 @@ ENS_INLINE FN(best_type) FN(best_nothing)(void)
 {
     FN(best_type) sum;
     sum.value = V(set)(V(worst));
-    sum.split = LABEL(0);
+    sum.split = LABEL(1);
     return sum;
 }
 
@@ -31,9 +31,9 @@ ENS_INLINE VEC FN(best_trace)(FN(best_type) sum, VEC value)
 
 /* A split's label is V(label_zero) plus its number. In a float, that leaves the number in the
  * lowest bits, where it can be read without a conversion. */
-ENS_INLINE int FN(split_of)(const T *label)
+ENS_INLINE ptrdiff_t FN(split_of)(const T *label)
 {
     V(bits) bits;
     memcpy(&bits, label, sizeof bits);
-    return (int)(bits & 0xffff);
+    return (ptrdiff_t)(bits & 0xffff);
 }

@@ -87,9 +87,7 @@ ENS_INLINE ens_layout ens_lane_layout(int size, int n_planes, int n_lanes)
     return layout;
 }
 
-/* A part of a tree that is still to be read from the chart. */
-typedef struct ens_pending {
-    int16_t head, near, far;
-} ens_pending;
+/* A part of a tree that is still to be read from the chart: up to three positions. */
+typedef uint64_t ens_pending;
 
 #endif

@@ -32,8 +32,8 @@ static int FN(dpst)(const void *matrix, ptrdiff_t stride, int n_words, double li
 
     ens_pending *const queue =
         (ens_pending *)((char *)scratch + ens_chart_bytes(n_words + 1, ENS_DPST_PLANES, sizeof(T)));
-    ens_pending *end = push(queue, 0, 0, n_words);
+    ens_pending *end = push(queue, 0, n_words, 0);
     for (int step = 0; step < n_words; step++)
-        end = dpst_attach(FN(dpst_read)(chart, layout, queue[step]), end, heads);
+        end = FN(dpst_step)(chart, layout, queue[step], end, heads);
     return ENS_OK;
 }

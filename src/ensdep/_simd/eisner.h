@@ -80,6 +80,6 @@ static int FN(eisner)(const void *matrix, ptrdiff_t stride, int n_words, int sin
     ens_pending *const queue = (ens_pending *)spare;
     ens_pending *end = eisner_top(queue, n_words, single_root, root, heads);
     for (int step = 0; step < size - 1; step++)
-        end = eisner_attach(FN(eisner_read)(chart, layout, queue[step]), end, single_root, heads);
+        end = FN(eisner_step)(chart, layout, queue[step], end, single_root, heads);
     return ENS_OK;
 }

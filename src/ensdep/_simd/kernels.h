@@ -12,8 +12,12 @@
 
 #if defined(_MSC_VER)
 #define ENS_INLINE static __forceinline
+#define ENS_PREFETCH(address) ((void)(address))
 #else
 #define ENS_INLINE static inline __attribute__((always_inline))
+/* Without the empty statement, GCC drops a function that does nothing but prefetch. */
+#define ENS_PREFETCH(address) \
+    do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #endif
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
@@ -134,7 +138,7 @@ typedef struct ens_real_kernels {
 
 /* Many sentences at a time. `votes` is a square matrix of vectors with the side of the longest
  * sentence plus one, and no entry above `top`. The result has a bit set for each lane that
- * saturated, and so has no heads. */
+ * saturated, whose heads mean nothing. */
 typedef struct ens_lane_kernels {
     int n_lanes;
     uint64_t (*eisner)(const void *votes, const ens_group *group, void *scratch);
@@ -154,7 +158,7 @@ typedef struct ens_kernels {
     ens_lane_kernels lanes[3]; /* by ens_lane_type */
     /* Eisner on `group_size` float32 sentences at most, whose scores have been checked. The rows
      * of each must be readable as far as the longest's, which has three words or more. The result
-     * has a bit set for each sentence whose best total is not above -limit, and has no heads. */
+     * has a bit set for each sentence whose best total is not above -limit, likewise. */
     int group_size;
     uint64_t (*eisner_group)(const ens_group *group, ptrdiff_t stride, int single_root,
                              double limit, void *scratch);

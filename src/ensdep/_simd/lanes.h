@@ -4,7 +4,7 @@
 typedef struct {
     T *chart;
     T *roots;            /* a vector for each word: the score of its arc from ROOT */
-    ens_pending *queues; /* one of size + 3 entries for each lane */
+    ens_pending *stacks; /* one of size + 3 entries for each lane */
     ens_layout layout;
     int size;
 } FN(lane_chart);
@@ -16,7 +16,7 @@ ENS_INLINE FN(lane_chart) FN(lane_start)(void *scratch, int size, int n_planes)
     lanes.layout = ens_lane_layout(size, n_planes, LANES);
     lanes.chart = (T *)scratch;
     lanes.roots = lanes.chart + size * lanes.layout.start;
-    lanes.queues = (ens_pending *)(lanes.roots + size * LANES);
+    lanes.stacks = (ens_pending *)(lanes.roots + size * LANES);
     return lanes;
 }
 
@@ -57,31 +57,29 @@ ENS_INLINE void FN(fill_lanes)(T *chart, ens_layout layout, int size)
 
 /* One step for each lane in turn, so that no step waits for the one before. */
 ENS_INLINE void FN(backtrack_lanes)(FN(lane_chart) lanes, const ens_group *group, int phrases,
-                                    int shift, ens_pending **ends, const int *n_steps)
+                                    int shift, ens_pending **tops)
 {
+    ptrdiff_t n_lanes = group->n_sentences;
     for (int step = 0; step < lanes.size - 1; step++) {
-        const ens_pending *part = lanes.queues + step;
-        for (int lane = 0; lane < group->n_sentences; lane++, part += lanes.size + 3) {
-            if (step >= n_steps[lane]) continue;
+        while (group->n_words[n_lanes - 1] - shift <= step) n_lanes--;
+        for (ptrdiff_t lane = 0; lane < n_lanes; lane++) {
             const T *const chart = lanes.chart + lane;
+            ens_pending *const top = tops[lane] - 1;
             int32_t *const heads = group->heads[lane];
-            ends[lane] =
-                phrases ? dpst_attach(FN(dpst_read)(chart, lanes.layout, *part), ends[lane], heads)
-                        : eisner_attach(FN(eisner_read)(chart, lanes.layout, *part), ends[lane],
-                                        shift, heads);
+            tops[lane] = phrases ? FN(dpst_step)(chart, lanes.layout, *top, top, heads)
+                                 : FN(eisner_step)(chart, lanes.layout, *top, top, shift, heads);
         }
     }
 }
 
-/* Fills the chart and writes the heads, except in the lanes whose best total is no better than
- * `floor`. Returns those. */
+/* Fills the chart and writes the heads. Returns the lanes whose best total is no better than
+ * `floor`; their heads mean nothing. */
 ENS_INLINE uint64_t FN(decode_lanes)(FN(lane_chart) lanes, const ens_group *group, int single_root,
                                      T floor)
 {
     const ens_layout layout = lanes.layout;
     const T *const chart = lanes.chart;
-    ens_pending *ends[LANES];
-    int n_steps[LANES];
+    ens_pending *tops[LANES];
     uint64_t failed = 0;
     FN(fill_lanes)(lanes.chart, layout, lanes.size);
 
@@ -95,17 +93,16 @@ ENS_INLINE uint64_t FN(decode_lanes)(FN(lane_chart) lanes, const ens_group *grou
             const VEC left = V(load)(chart + ens_at(layout, ENS_LEFT, word, 0));
             const VEC right = V(load)(chart + ens_at(layout, ENS_RIGHT, n_words - 1 - word, word));
             const VEC total = V(add)(V(add)(left, right), V(load)(lanes.roots + word * LANES));
-            top = FN(best_add)(top, total, label, 0);
+            top = FN(best_add)(top, total, label, word == 0);
         }
         V(store)(roots, top.split);
         const uint64_t worst = V(equal)(V(best)(top.value, V(set)(floor)), V(set)(floor));
         for (; lane < group->n_sentences && group->n_words[lane] == n_words; lane++) {
             failed |= worst & (uint64_t)1 << lane;
-            n_steps[lane] = worst >> lane & 1 ? 0 : n_words - single_root;
-            ends[lane] = eisner_top(lanes.queues + lane * (lanes.size + 3), n_words,
-                                        single_root, FN(split_of)(roots + lane), group->heads[lane]);
+            tops[lane] = eisner_top(lanes.stacks + lane * (lanes.size + 3), n_words,
+                                        single_root, (int)FN(split_of)(roots + lane), group->heads[lane]);
         }
     }
-    FN(backtrack_lanes)(lanes, group, 0, single_root, ends, n_steps);
+    FN(backtrack_lanes)(lanes, group, 0, single_root, tops);
     return failed;
 }

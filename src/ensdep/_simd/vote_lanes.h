@@ -39,16 +39,14 @@ static uint64_t FN(dpst_lanes)(const void *matrix, double top, const ens_group *
         }
     }
 
-    ens_pending *ends[LANES];
-    int n_steps[LANES];
+    ens_pending *tops[LANES];
     uint64_t saturated = 0;
     for (int lane = 0; lane < group->n_sentences; lane++) {
         const int n_words = group->n_words[lane];
         const int failed = chart[ens_at(layout, ENS_PHRASE, n_words, 0) + lane] == V(worst);
         saturated |= (uint64_t)failed << lane;
-        n_steps[lane] = failed ? 0 : n_words;
-        ends[lane] = push(lanes.queues + lane * (size + 3), 0, 0, n_words);
+        tops[lane] = push(lanes.stacks + lane * (size + 3), 0, n_words, 0);
     }
-    FN(backtrack_lanes)(lanes, group, 1, 0, ends, n_steps);
+    FN(backtrack_lanes)(lanes, group, 1, 0, tops);
     return saturated;
 }
