@@ -1,23 +1,26 @@
-"""Compile and call scalar_eisner.c, the textbook baseline."""
+"""Compile and call scalar_eisner.c, the textbook baseline, and peak.c, the core's limit."""
 
 import ctypes
 import os
 import subprocess
 import tempfile
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 
 @cache
-def _library() -> ctypes.CDLL:
-    source = Path(__file__).with_name("scalar_eisner.c")
+def _library(name: str = "scalar_eisner", *flags: str) -> ctypes.CDLL:
+    source = Path(__file__).with_name(f"{name}.c")
     with tempfile.TemporaryDirectory() as folder:
-        target = Path(folder, "scalar_eisner.so")
+        target = Path(folder, f"{name}.so")
         compiler = os.environ.get("CC", "cc")
-        subprocess.run([compiler, "-O3", "-shared", "-fPIC", source, "-o", target], check=True)
+        subprocess.run(
+            [compiler, "-O3", *flags, "-shared", "-fPIC", source, "-o", target], check=True
+        )
         return ctypes.CDLL(str(target))
 
 
@@ -37,3 +40,11 @@ def aggregate(
         heads.ctypes,
     )  # fmt: skip
     return heads
+
+
+def peak(lengths: ArrayLike, lane: str) -> Callable[[], object]:
+    """A function that does only the add-and-max pairs that Eisner needs for these sentences."""
+    n = np.asarray(lengths, np.int64)
+    n_pairs = ctypes.c_int64(int(((n**3 - n) // 2).sum()))
+    function = getattr(_library("peak", "-march=native"), f"{lane}_pairs")
+    return lambda: function(n_pairs)

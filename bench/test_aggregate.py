@@ -18,13 +18,15 @@ def parses(data):
     return [read(data, parser, "te") for parser in RUN]
 
 
-@pytest.mark.parametrize(("weighted", "target"), [(False, 20), (True, 10)])
-def test_against_scalar_c(race, data, parses, weighted, target):
+@pytest.mark.parametrize("weighting", ["no weights", "validation UAS", "its log-odds"])
+def test_against_scalar_c(race, data, parses, weighting):
+    """Accuracies on one set share a denominator, and so are decoded as counts; log-odds are not."""
     gold = read(data, "Gold", "d")
-    accuracy = [ensdep.evaluate(read(data, parser, "d"), gold).uas for parser in RUN]
-    weights = accuracy if weighted else None
+    uas = np.array([ensdep.evaluate(read(data, parser, "d"), gold).uas for parser in RUN])
+    weights = {"validation UAS": uas, "its log-odds": np.log(uas / (1 - uas))}.get(weighting)
+    weighted = weights is not None
     votes, offsets = np.stack([parse.heads for parse in parses]), parses[0].offsets
-    floats = np.array(weights or [1] * len(RUN), np.float32)
+    floats = np.array(weights if weighted else [1] * len(RUN), np.float32)
     longest = int(np.diff(offsets).max())
 
     def ours():
@@ -35,8 +37,11 @@ def test_against_scalar_c(race, data, parses, weighted, target):
 
     # With weights, the baseline's rounding settles a few ties another way.
     assert (ours() == scalar()).mean() >= (0.98 if weighted else 1)
-    title = "`aggregate`, real-valued weights" if weighted else "`aggregate`"
-    race(title, ours, {"scalar C": scalar}, targets={"scalar C": target}, per=len(parses[0]))
+    peers = {"scalar C": scalar}
+    if not weighted:
+        peers["the limit"] = baseline.peak(np.diff(offsets), "byte")
+    targets = {"scalar C": 10 if weighted else 20}
+    race(f"`aggregate`, {weighting}", ours, peers, targets=targets, per=len(parses[0]))
 
 
 @pytest.mark.parametrize("decoder", ["dpst", "mst", "attardi", "word"])

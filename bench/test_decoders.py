@@ -65,6 +65,13 @@ def test_eisner(race, n):
     )
 
 
+@pytest.mark.parametrize("n", [20, 40, 120, 500])
+def test_share_of_the_limit(race, n):
+    scores = random_batch(n)
+    limit = baseline.peak([n] * len(scores), "float")
+    race(f"`eisner`, n={n}", lambda: ensdep.eisner(scores), {"the limit": limit}, per=len(scores))
+
+
 @pytest.mark.parametrize("n", LENGTHS)
 def test_mst(race, n):
     scores = random_batch(n)
@@ -90,9 +97,12 @@ def test_a_real_parsers_scores(race, biaffine, decode, name, rival):
     )
 
 
-@pytest.mark.parametrize("decode", [ensdep.eisner, ensdep.mst])
-def test_one_call_a_sentence(race, decode):
-    scores = random_batch(20)
+@pytest.mark.parametrize(
+    ("decode", "dtype"),
+    [(ensdep.eisner, "float32"), (ensdep.eisner, "float64"), (ensdep.mst, "float32")],
+)
+def test_one_call_a_sentence(race, decode, dtype):
+    scores = random_batch(20).astype(dtype)
     sentences = list(scores)
 
     def one_by_one():
@@ -100,7 +110,7 @@ def test_one_call_a_sentence(race, decode):
             decode(sentence)
 
     race(
-        f"`{decode.__name__}`, n=20, one call a sentence",
+        f"`{decode.__name__}`, n=20, {dtype}, one call a sentence",
         one_by_one,
         {"one batch": lambda: decode(scores)},
         targets={"one batch": 1 / 1.5} if decode is ensdep.eisner else None,
