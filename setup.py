@@ -15,9 +15,18 @@ CHECKED = os.environ.get("ENSDEP_CHECKED") == "1"
 
 # No -march: each vector file names its own target. No fast-math and no fused multiply-add:
 # they break -inf, and would let two machines round the same sum differently.
-FLAGS = ["/O2", "/fp:precise"] if sys.platform == "win32" else ["-O3", "-ffp-contract=off"]
-if sys.platform != "win32" and not CHECKED:
-    FLAGS.append("-g0")
+if sys.platform == "win32":
+    FLAGS = ["/O2", "/fp:precise", "/std:c11"]
+else:
+    FLAGS = ["-ffp-contract=off", *(["-O1"] if CHECKED else ["-O3", "-g0"])]
+
+# Built against NumPy 2, and loadable by every NumPy that pyproject.toml allows.
+MACROS = [
+    ("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION"),
+    ("NPY_TARGET_VERSION", "NPY_1_23_API_VERSION"),
+]
+if CHECKED:
+    MACROS.append(("ENSDEP_CHECKED", "1"))
 
 
 def files(pattern: str) -> list[str]:
@@ -31,12 +40,13 @@ def extension(source: Path) -> Extension:
         [source.as_posix(), *(files("_simd/*.c") if vector_layer else [])],
         depends=files("_simd/*.h" if vector_layer else "_simd/kernels.h") + files("_simd/chart.h"),
         include_dirs=[numpy.get_include(), PACKAGE.as_posix(), source.parent.as_posix()],
-        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        define_macros=MACROS,
         extra_compile_args=FLAGS,
     )
 
 
 setup(
+    options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
         [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
         build_dir="build/cython-checked" if CHECKED else "build/cython",

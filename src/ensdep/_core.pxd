@@ -98,7 +98,9 @@ cdef Workspace* new_workspace() noexcept nogil
 cdef void free_workspace(Workspace* workspace) noexcept nogil
 cdef void* grow(Buffer* buffer, size_t size) noexcept nogil
 cdef int count_threads(threads) except -1
-cdef int run(Task task, void* job, Py_ssize_t n_tasks, int threads, Failure* failure) except -1
+cdef int run_tasks(
+    Task task, void* job, Py_ssize_t n_tasks, int threads, Failure* failure
+) except -1
 
 
 cdef inline void* reserve(Workspace* workspace, Slot slot, size_t size) noexcept nogil:

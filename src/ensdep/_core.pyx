@@ -24,6 +24,17 @@ cdef extern from "_simd/kernels.h" nogil:
     const Kernels* ens_available(int rank)
 
 
+cdef extern from *:
+    """
+    #ifdef ENSDEP_CHECKED /* a roomy old buffer would hide an overrun from the sanitizer */
+    #define MAX_KEPT_BYTES 0
+    #else
+    #define MAX_KEPT_BYTES (8 << 20)
+    #endif
+    """
+    const size_t MAX_KEPT_BYTES  # a larger buffer is freed when its call returns
+
+
 cdef extern from "Python.h":
     Py_ssize_t PyNumber_AsSsize_t(object number, void* error) except? -1
 
@@ -37,7 +48,6 @@ cdef extern from "pythread.h" nogil:
 cdef enum:
     MAX_THREADS = 256
     MAX_IDLE = 8  # workspaces kept between calls
-    MAX_KEPT_BYTES = 8 << 20  # a larger buffer is freed when its call returns
 
 cdef const Kernels* kernels = ens_available(0)
 cdef Workspace* idle[MAX_IDLE]  # guarded by the GIL
@@ -242,7 +252,9 @@ cdef void dismiss(Helper* helper) noexcept:
         PyThread_free_lock(helper.running)
 
 
-cdef int run(Task task, void* job, Py_ssize_t n_tasks, int threads, Failure* failure) except -1:
+cdef int run_tasks(
+    Task task, void* job, Py_ssize_t n_tasks, int threads, Failure* failure
+) except -1:
     """Run the tasks without the GIL, and return the status of the first that failed.
 
     Raises MemoryError and what a signal handler raises. A thread that cannot be started is done

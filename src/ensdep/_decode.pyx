@@ -13,7 +13,7 @@ from ._core cimport (
     Failure,
     count_threads,
     reserve,
-    run,
+    run_tasks,
     should_stop,
 )
 from ._masks cimport Tiers, widen
@@ -117,6 +117,6 @@ cdef object decode_batch(Method method, str kind, scores, lengths, single_root, 
             job.chunk_size = (job.chunk_size // 16 + 1) * 16
         job.chunk_size = max(1, min(job.chunk_size, 1024))
         n_chunks = (n_sentences - 1) // job.chunk_size + 1
-    if run(decode_chunk, &job, n_chunks, n_threads, &failure) != OK:
+    if run_tasks(decode_chunk, &job, n_chunks, n_threads, &failure) != OK:
         raise_failure(&job.batch, &failure, kind)
     return heads if type(scores) is ndarray else like(heads, scores)

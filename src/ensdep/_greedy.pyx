@@ -57,7 +57,9 @@ cdef int decode_words(const Ballot* ballot, Workspace* workspace, int32_t* heads
     for arc in range(ballot.n_words):
         heads[arc] = 0
     for arc in range(n_arcs):
-        if arcs[arc].word != arcs[best].word or precedes(entry_of(arcs + arc), entry_of(arcs + best)):
+        if arcs[arc].word != arcs[best].word:
+            best = arc
+        elif precedes(entry_of(arcs + arc), entry_of(arcs + best)):
             best = arc
         heads[arcs[best].word - 1] = arcs[best].head
     return OK

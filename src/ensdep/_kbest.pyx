@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t
 
-from ._core cimport OK, Failure, Workspace, run
+from ._core cimport OK, Failure, Workspace, run_tasks
 from ._kbest_projective cimport rank_projective
 from ._kbest_trees cimport rank_trees
 from ._masks cimport Tiers, widen
@@ -77,7 +77,7 @@ def kbest(scores, k, *, projective, single_root=True):
     job.projective, job.k, job.n_trees = projective, k, 1
     job.trees = <int64_t*>cnp.PyArray_DATA(heads)
     job.totals = <double*>cnp.PyArray_DATA(totals)
-    if run(rank_task, &job, 1, 1, &failure) != OK:
+    if run_tasks(rank_task, &job, 1, 1, &failure) != OK:
         raise_failure(&job.batch, &failure, "projective tree" if projective else "tree")
     # The search ranks by differences, which can round otherwise than the totals do.
     order = np.argsort(totals[1, :job.n_trees], kind="stable")

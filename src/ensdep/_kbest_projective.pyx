@@ -64,7 +64,8 @@ cdef inline double take_split(const Chart* chart, Item item, int split, Item* pa
     cdef Rule rule = ens_eisner_rule(item.plane)
     cdef double arc = 0
     if item.plane == SENTENCE:
-        parts[0], parts[1] = Item(ENS_LEFT, split, 0), Item(ENS_RIGHT, item.width - split - 1, split)
+        parts[0] = Item(ENS_LEFT, split, 0)
+        parts[1] = Item(ENS_RIGHT, item.width - split - 1, split)
         arc = score_at(chart.sentence, split + 1, 0)
     else:
         split += rule.lowest

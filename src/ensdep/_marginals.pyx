@@ -16,7 +16,7 @@ from ._core cimport (
     inside_outside_bytes,
     matrix_tree_bytes,
     reserve,
-    run,
+    run_tasks,
     should_stop,
 )
 from ._masks cimport Tiers, widen
@@ -122,7 +122,7 @@ cdef object sum_trees(scores, lengths, projective, single_root, threads, bint wi
     if with_marginals:
         result = np.zeros(shape + (job.batch.first.n_words + 1,) * 2, dtype)
         job.marginals = cnp.PyArray_DATA(result)
-    if run(sum_task, &job, job.batch.n_sentences, n_threads, &failure) != OK:
+    if run_tasks(sum_task, &job, job.batch.n_sentences, n_threads, &failure) != OK:
         raise_failure(&job.batch, &failure, "projective tree" if projective else "tree")
     if is_tensor(scores):
         return like(result.astype(dtype, copy=False), scores)

@@ -30,7 +30,7 @@ from ._core cimport (
     lanes_bytes,
     prefetch,
     reserve,
-    run,
+    run_tasks,
     should_stop,
 )
 from ._dpst cimport decode_dpst
@@ -355,7 +355,7 @@ def decode_votes(
     job.runs = <Run*>cnp.PyArray_DATA(runs)
     job.result = <int32_t*>cnp.PyArray_DATA(result)
     cdef Py_ssize_t n_runs = plan(&job, n_sentences, longest, <int64_t*>cnp.PyArray_DATA(ends))
-    if run(decode_run, &job, n_runs, n_threads, &failure) != OK:
+    if run_tasks(decode_run, &job, n_runs, n_threads, &failure) != OK:
         check_votes(heads, offsets)
         raise InputError("the votes changed while they were being decoded")
     return result

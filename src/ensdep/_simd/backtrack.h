@@ -44,10 +44,13 @@ ENS_INLINE ens_pending *FN(eisner_step)(const T *chart, ens_layout layout, ens_p
 ENS_INLINE ens_pending *FN(dpst_step)(const T *chart, ens_layout layout, ens_pending part,
                                       ens_pending *end, int32_t *heads)
 {
-    const ptrdiff_t start = part & 0xffff, edge = part >> 16 & 0xffff, head = (ptrdiff_t)(part >> 32);
-    const ptrdiff_t split = FN(split_of)(chart + ens_at(layout, ENS_FOREST_TRACE, edge - start, start));
+    const ptrdiff_t start = part & 0xffff, edge = part >> 16 & 0xffff,
+                    head = (ptrdiff_t)(part >> 32);
+    const ptrdiff_t split =
+        FN(split_of)(chart + ens_at(layout, ENS_FOREST_TRACE, edge - start, start));
     const ptrdiff_t width = head ? split : edge - start; /* the whole sentence is one phrase */
-    const ptrdiff_t word = start + FN(split_of)(chart + ens_at(layout, ENS_PHRASE_TRACE, width, start));
+    const ptrdiff_t word =
+        start + FN(split_of)(chart + ens_at(layout, ENS_PHRASE_TRACE, width, start));
     heads[word - 1] = (int32_t)head;
     return push(push(push(end, start + width, edge, head), start, word - 1, word), word,
                 start + width, word);

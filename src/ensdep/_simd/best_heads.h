@@ -57,7 +57,7 @@ ENS_INLINE int FN(scan_heads)(const T *scores, ptrdiff_t stride, int n_words, do
         }
         heads[word - 1] = head;
         /* Only the arc of the word before is tried: random scores stop within a few words. */
-        const int leftward = head < word - 1, further = head > before;
+        const int leftward = head<word - 1, further = head> before;
         const int crossing =
             ((before > word) & (leftward | further)) | ((before < word - 1) & leftward & further);
         settled = (projective == 0) | ((n_best == 1) & !crossing);

@@ -60,8 +60,8 @@ ENS_INLINE ptrdiff_t ens_first(ens_layout layout, ens_rule rule, ptrdiff_t start
     return ens_at(layout, rule.first, split - rule.gap, start);
 }
 
-ENS_INLINE ptrdiff_t ens_second(ens_layout layout, ens_rule rule, ptrdiff_t width,
-                                ptrdiff_t start, ptrdiff_t split)
+ENS_INLINE ptrdiff_t ens_second(ens_layout layout, ens_rule rule, ptrdiff_t width, ptrdiff_t start,
+                                ptrdiff_t split)
 {
     return ens_at(layout, rule.second, width - split, start + split);
 }

@@ -4,8 +4,8 @@
  * excluding it, and the leftmost head or split wins.
  */
 
-static int FN(dpst)(const void *matrix, ptrdiff_t stride, int n_words, double limit,
-                    void *scratch, ens_pulse *pulse, int32_t *heads)
+static int FN(dpst)(const void *matrix, ptrdiff_t stride, int n_words, double limit, void *scratch,
+                    ens_pulse *pulse, int32_t *heads)
 {
     const T *const scores = (const T *)matrix;
     const ens_layout layout = ens_sentence_layout(n_words + 1, ENS_DPST_PLANES, sizeof(T));

@@ -94,10 +94,14 @@ ENS_INLINE __m512d f64_spread_max(__m512d v)
 #define FROM_8(s) s, s + 1, s + 2, s + 3, s + 4, s + 5, s + 6, s + 7
 #define FROM_16(s) FROM_8(s), FROM_8(s + 8)
 #define FOUR(row, s) row(s), row(s + 1), row(s + 2), row(s + 3)
-static const union { int32_t lanes[256]; __m512i by[16]; } f32_shifts = {
-    {FOUR(FROM_16, 0), FOUR(FROM_16, 4), FOUR(FROM_16, 8), FOUR(FROM_16, 12)}};
-static const union { int64_t lanes[64]; __m512i by[8]; } f64_shifts = {
-    {FOUR(FROM_8, 0), FOUR(FROM_8, 4)}};
+static const union {
+    int32_t lanes[256];
+    __m512i by[16];
+} f32_shifts = {{FOUR(FROM_16, 0), FOUR(FROM_16, 4), FOUR(FROM_16, 8), FOUR(FROM_16, 12)}};
+static const union {
+    int64_t lanes[64];
+    __m512i by[8];
+} f64_shifts = {{FOUR(FROM_8, 0), FOUR(FROM_8, 4)}};
 #define f32_load_shifted(p, shift) \
     _mm512_permutex2var_ps(f32_load(p - (shift)), f32_shifts.by[shift], f32_load(p - (shift) + 16))
 #define f64_load_shifted(p, shift) \

@@ -14,8 +14,7 @@ static const uint8_t bit_8[] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32,
 static const uint16_t bit_16[] = {1, 2, 4, 8, 16, 32, 64, 128};
 static const uint32_t bit_32[] = {1, 2, 4, 8};
 static const uint64_t bit_64[] = {1, 2};
-#define BITS(size, mask) \
-    ((uint64_t)vaddvq_u##size(vandq_u##size(mask, vld1q_u##size(bit_##size))))
+#define BITS(size, mask) ((uint64_t)vaddvq_u##size(vandq_u##size(mask, vld1q_u##size(bit_##size))))
 #define MASK(size, bits) \
     vtstq_u##size(vdupq_n_u##size((uint##size##_t)(bits)), vld1q_u##size(bit_##size))
 

@@ -16,8 +16,11 @@
 #else
 #define ENS_INLINE static inline __attribute__((always_inline))
 /* Without the empty statement, GCC drops a function that does nothing but prefetch. */
-#define ENS_PREFETCH(address) \
-    do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
+#define ENS_PREFETCH(address)        \
+    do {                             \
+        __builtin_prefetch(address); \
+        __asm__ volatile("");        \
+    } while (0)
 #endif
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
@@ -54,10 +57,10 @@ ENS_INLINE int ens_should_stop(ens_pulse *pulse, int64_t work)
 
 /* A node of the MST's contraction forest: node w - 1 is word w, and later nodes are cycles. */
 typedef struct ens_node {
-    double chosen; /* reduced score of the best arc into the node */
-    double root;   /* reduced score of the best arc into it from ROOT */
-    int32_t head;  /* where the chosen arc starts */
-    int32_t entry; /* where the tree's arc into the node starts */
+    double chosen;                  /* reduced score of the best arc into the node */
+    double root;                    /* reduced score of the best arc into it from ROOT */
+    int32_t head;                   /* where the chosen arc starts */
+    int32_t entry;                  /* where the tree's arc into the node starts */
     int32_t parent, child, sibling; /* -1 for none */
     int32_t leader;                 /* union-find link towards the outermost cycle */
     int32_t previous;               /* the node before it on the growing path */

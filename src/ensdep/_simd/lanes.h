@@ -16,7 +16,7 @@ ENS_INLINE FN(lane_chart) FN(lane_start)(void *scratch, int size, int n_planes)
     lanes.layout = ens_lane_layout(size, n_planes, LANES);
     lanes.chart = (T *)scratch;
     lanes.roots = lanes.chart + size * lanes.layout.start;
-    lanes.stacks = (ens_pending *)(lanes.roots + size * LANES);
+    lanes.stacks = (ens_pending *)scratch + (size + 1) * ens_lane_layout(size, n_planes, 8).start;
     return lanes;
 }
 
@@ -34,10 +34,11 @@ ENS_INLINE void FN(place_arcs)(FN(lane_chart) lanes, int word, const T *row, VEC
 }
 
 /* By last position, LANE_WIDTHS of them at a time: the items that end there stay in the L1 cache,
- * and each of the others is loaded once for all of them. */
+ * and each of the others is loaded once for all of them. The first round takes the odd ones. */
 ENS_INLINE void FN(fill_lanes)(T *chart, ens_layout layout, int size)
 {
-    for (ptrdiff_t last = (size - 1) % LANE_WIDTHS + 1 - LANE_WIDTHS; last < size; last += LANE_WIDTHS) {
+    for (ptrdiff_t last = (size - 1) % LANE_WIDTHS + 1 - LANE_WIDTHS; last < size;
+         last += LANE_WIDTHS) {
         for (ptrdiff_t end = larger((int)last, 0) + 1; end < last + LANE_WIDTHS; end++)
             for (ptrdiff_t start = end - 1; start >= larger((int)last, 0); start--)
                 FN(eisner_items)(chart, layout, end - start, start);
@@ -89,7 +90,8 @@ ENS_INLINE uint64_t FN(decode_lanes)(FN(lane_chart) lanes, const ens_group *grou
         VEC label = LABEL(0);
         T roots[LANES];
         if (!single_root) top.value = V(load)(chart + ens_at(layout, ENS_RIGHT, n_words, 0));
-        for (int word = 0; single_root && word < n_words; word++, label = V(add)(label, V(set)(1))) {
+        for (int word = 0; single_root && word < n_words;
+             word++, label = V(add)(label, V(set)(1))) {
             const VEC left = V(load)(chart + ens_at(layout, ENS_LEFT, word, 0));
             const VEC right = V(load)(chart + ens_at(layout, ENS_RIGHT, n_words - 1 - word, word));
             const VEC total = V(add)(V(add)(left, right), V(load)(lanes.roots + word * LANES));
@@ -99,8 +101,8 @@ ENS_INLINE uint64_t FN(decode_lanes)(FN(lane_chart) lanes, const ens_group *grou
         const uint64_t worst = V(equal)(V(best)(top.value, V(set)(floor)), V(set)(floor));
         for (; lane < group->n_sentences && group->n_words[lane] == n_words; lane++) {
             failed |= worst & (uint64_t)1 << lane;
-            tops[lane] = eisner_top(lanes.stacks + lane * (lanes.size + 3), n_words,
-                                        single_root, (int)FN(split_of)(roots + lane), group->heads[lane]);
+            tops[lane] = eisner_top(lanes.stacks + lane * (lanes.size + 3), n_words, single_root,
+                                    (int)FN(split_of)(roots + lane), group->heads[lane]);
         }
     }
     FN(backtrack_lanes)(lanes, group, 0, single_root, tops);

@@ -1,4 +1,5 @@
-/* Vector exp and log in float64, to within a few units in the last place, and sums of logarithms. */
+/* Vector exp and log in float64, to within a few units in the last place, and sums of logarithms.
+ */
 
 #define LN2 0.6931471805599453
 

@@ -38,7 +38,8 @@ ENS_INLINE double load_weights(const elimination *e, const double *matrix, int n
     for (int word = 1; word <= n_words; word++) {
         const double *const row = matrix + word * stride;
         f64_vec peak = f64_select(~(uint64_t)single_root, f64_load(row), f64_set(-INFINITY));
-        for (int j = f64_lanes; j <= n_words; j += f64_lanes) peak = f64_max(peak, f64_load(row + j));
+        for (int j = f64_lanes; j <= n_words; j += f64_lanes)
+            peak = f64_max(peak, f64_load(row + j));
         peak = f64_spread_max(peak);
         peak = f64_if_less(f64_set(-INFINITY), peak, peak, f64_set(0));
         f64_vec total = f64_set(0);
@@ -111,8 +112,8 @@ ENS_INLINE int eliminate(const elimination *e, int n_words, int single_root, int
     return ENS_OK;
 }
 
-ENS_INLINE int restore(const elimination *e, double *matrix, int n_words, int single_root,
-                       int logs, ens_pulse *pulse)
+ENS_INLINE int restore(const elimination *e, double *matrix, int n_words, int single_root, int logs,
+                       ens_pulse *pulse)
 {
     const ptrdiff_t stride = e->stride;
     const f64_vec zero = f64_set(0);
@@ -135,7 +136,8 @@ ENS_INLINE int restore(const elimination *e, double *matrix, int n_words, int si
             for (int j = 0; j < k; j += f64_lanes) {
                 const f64_vec path = times(logs, link, f64_load(e->shares + j));
                 const f64_vec part = times(logs, path, f64_load(e->inverse + row + j));
-                const f64_vec flow = f64_mul(f64_load(e->mass + row + j), as_probability(logs, part));
+                const f64_vec flow =
+                    f64_mul(f64_load(e->mass + row + j), as_probability(logs, part));
                 f64_store(e->inflow + j, f64_add(f64_load(e->inflow + j), flow));
                 sum = f64_add(sum, flow);
             }
@@ -190,15 +192,15 @@ static int matrix_tree(double *matrix, int n_words, int single_root, int margina
 {
     const ptrdiff_t stride = ens_padded(n_words + 1), square = (n_words + 1) * stride;
     double *const squares = (double *)scratch, *const rows = squares + 4 * square;
-    const elimination e = {stride, squares,       squares + square,  squares + 2 * square,
-                           squares + 3 * square, rows, rows + stride, rows + 2 * stride,
-                           rows + 3 * stride};
+    const elimination e = {
+        stride, squares,       squares + square,  squares + 2 * square, squares + 3 * square,
+        rows,   rows + stride, rows + 2 * stride, rows + 3 * stride};
     int stuck = 0, moved = 0;
-    int status = sum_trees(&e, matrix, n_words, single_root, marginals, 0, pulse, log_partition,
-                           &stuck);
+    int status =
+        sum_trees(&e, matrix, n_words, single_root, marginals, 0, pulse, log_partition, &stuck);
     while (status == ENS_UNSETTLED) {
-        status = sum_trees(&e, matrix, n_words, single_root, marginals, 1, pulse, log_partition,
-                           &stuck);
+        status =
+            sum_trees(&e, matrix, n_words, single_root, marginals, 1, pulse, log_partition, &stuck);
         if (status != ENS_UNSETTLED) break;
         /* No remaining word can head this one, so the root word is it or one already eliminated
          * into it, and it must go last. Two such words leave no tree. */

@@ -102,9 +102,10 @@ ENS_INLINE void FN(expand)(const T *scores, ptrdiff_t stride, int n_words, ens_n
         int entered = nodes[cycle].child;
         double best = -INFINITY;
         for (int member = entered; member >= 0; member = nodes[member].sibling) {
-            const double score = !head              ? nodes[member].root
-                                 : member < n_words ? scores[(member + 1) * stride + head]
-                                                    : ens_cycle_row(nodes, n_words, member)[head - 1];
+            const double score = !head ? nodes[member].root
+                                 : member < n_words
+                                     ? scores[(member + 1) * stride + head]
+                                     : ens_cycle_row(nodes, n_words, member)[head - 1];
             const double reduced = score - nodes[member].chosen;
             entered = reduced >= best ? member : entered;
             best = reduced >= best ? reduced : best;
@@ -122,8 +123,8 @@ static int FN(mst)(const void *matrix, ptrdiff_t stride, int n_words, int single
 
     for (int word = 0; word < n_words; word++) {
         const T *const arcs = scores + (word + 1) * stride;
-        const ens_node node = {arcs[heads[word]], arcs[0], heads[word], 0, -1, -1, -1, word, -1,
-                               UNSEEN};
+        const ens_node node = {
+            arcs[heads[word]], arcs[0], heads[word], 0, -1, -1, -1, word, -1, UNSEEN};
         nodes[word] = node;
         if (single_root && !node.head) {
             double *const row = ens_cycle_row(nodes, n_words, n_words);

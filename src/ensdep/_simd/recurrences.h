@@ -24,7 +24,8 @@ ENS_INLINE VEC FN(split_value)(const T *chart, ens_layout layout, ens_rule rule,
 {
     const T *const second = chart + ens_second(layout, rule, width, start, split);
     return V(add)(V(load)(chart + ens_first(layout, rule, start, split)),
-                  layout.start == 1 ? V(load_shifted)(second, split & (LANES - 1)) : V(load)(second));
+                  layout.start == 1 ? V(load_shifted)(second, split & (LANES - 1))
+                                    : V(load)(second));
 }
 
 typedef struct {
@@ -122,15 +123,16 @@ ENS_INLINE void FN(dpst_items)(T *chart, ens_layout layout, ptrdiff_t width, ptr
     SUM(type) around = SUM(nothing)(), forest = SUM(nothing)();
     const VEC last = LABEL(width);
     VEC label = LABEL(2);
-#define ADD(split, label, earlier)                                                          \
-    around = SUM(add)(around, VALUE(ENS_PHRASE, split), label, earlier);                    \
+#define ADD(split, label, earlier)                                       \
+    around = SUM(add)(around, VALUE(ENS_PHRASE, split), label, earlier); \
     forest = SUM(add)(forest, VALUE(ENS_FOREST, split), label, earlier)
 #define VALUE(plane, split) \
     FN(split_value)(chart, layout, ens_dpst_rule(plane), width, start, split)
     for (ptrdiff_t split = 2; split < width; split++, label = V(add)(label, V(set)(1))) {
         ADD(split, label, 0);
     }
-    around = SUM(add)(around, V(load)(chart + ens_at(layout, ENS_FOREST, width - 1, start)), last, 0);
+    around =
+        SUM(add)(around, V(load)(chart + ens_at(layout, ENS_FOREST, width - 1, start)), last, 0);
     if (width > 1) {
         ADD(1, LABEL(1), 1);
     }

@@ -13,7 +13,8 @@ static uint64_t eisner_group(const ens_group *group, ptrdiff_t stride, int singl
         scores[lane] = group->scores[smaller(lane, group->n_sentences - 1)];
 
     if (!single_root) {
-        for (int head = 0; head < side; head++) f32_store(row + head * f32_lanes, f32_set(-INFINITY));
+        for (int head = 0; head < side; head++)
+            f32_store(row + head * f32_lanes, f32_set(-INFINITY));
         place_arcs_f32(lanes, 0, row, unused);
     }
     for (int word = 1; word < side; word++) {
