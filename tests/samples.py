@@ -1,6 +1,8 @@
-"""Seeded random inputs for the decoders."""
+"""Seeded random inputs for the decoders, and a way to run them on every instruction set."""
 
 import numpy as np
+
+import ensdep
 
 KINDS = ("normal", "ties", "sparse", "peaked")
 
@@ -41,3 +43,15 @@ def random_votes(rng, n_parsers, n_words, noise):
     votes = np.array([trees[i] for i in rng.integers(len(trees), size=n_parsers)])
     anything = rng.integers(-1, n_words + 1, votes.shape)
     return np.where(rng.random(votes.shape) < noise, anything, votes).astype(np.int32)
+
+
+def on_every_simd(function):
+    """The function's result on each instruction set."""
+    before, results = ensdep.simd(), []
+    try:
+        for name in ensdep.simd_available():
+            ensdep._core.use_simd(name)
+            results.append(function())
+    finally:
+        ensdep._core.use_simd(before)
+    return results

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import oracles
 import pytest
-from samples import KINDS, random_scores
+from samples import KINDS, on_every_simd, random_scores
 
 import ensdep
 
@@ -13,16 +13,6 @@ DECODERS = {"eisner": (ensdep.eisner, True), "mst": (ensdep.mst, False)}
 each_decoder = pytest.mark.parametrize(("decode", "projective"), DECODERS.values(), ids=DECODERS)
 each_dtype = pytest.mark.parametrize("dtype", [np.float32, np.float64])
 each_rooting = pytest.mark.parametrize("single_root", [True, False])
-
-
-def on_every_simd(function):
-    before = ensdep.simd()
-    try:
-        for name in ensdep.simd_available():
-            ensdep._core.use_simd(name)
-            yield function()
-    finally:
-        ensdep._core.use_simd(before)
 
 
 @each_decoder
@@ -121,7 +111,7 @@ def test_a_batch_equals_its_sentences(simd, decode, projective, dtype, single_ro
         expected[index, : n + 1] = decode(scores, single_root=single_root)
     for threads in (1, 3):
         heads = decode(batch, lengths, single_root=single_root, threads=threads)
-        np.testing.assert_array_equal(heads, expected, strict=False)
+        np.testing.assert_array_equal(heads, expected)
         assert heads.dtype == np.int64
 
 
@@ -160,3 +150,14 @@ def test_dpst_breaks_ties_as_the_paper_does(dtype, n_words):
     expected = [oracles.dpst(scores.tolist()) for scores in batch]
     for heads in on_every_simd(lambda: ensdep.dpst(batch.astype(dtype), threads=2)):
         assert heads[:, 1:].tolist() == expected
+
+
+@each_rooting
+@pytest.mark.parametrize("n_words", [3, 4, 9, 20, 64])
+def test_full_groups_equal_their_sentences_with_rounding_and_masks(simd, single_root, n_words):
+    rng = np.random.default_rng(6)
+    batch = rng.integers(0, 4, (70, n_words + 1, n_words + 1)).astype(np.float32) / 10
+    batch[::5] = np.where(rng.random(batch[::5].shape) < 0.7, -1e32, batch[::5])
+    batch[::7, 2, 0] = 1e9
+    expected = [ensdep.eisner(scores, single_root=single_root) for scores in batch]
+    np.testing.assert_array_equal(ensdep.eisner(batch, single_root=single_root), expected)

@@ -101,13 +101,18 @@ def test_a_saturated_lane_is_decoded_again(simd, decoder, weights):
     ]
 
 
-@pytest.mark.parametrize("scale", [0.1, 1e-310, 1e-5, 1e300])
+@pytest.mark.parametrize("scale", [0.1, 1 / 3, 1e-310, 1e-5, 1e300])
 def test_rounding_decides_no_tie(scale):
     heads, offsets = flatten(corpus("uint8")[0])
     weights = np.array([1, 2, 3, 3, 1])
     np.testing.assert_array_equal(
         decode_votes(heads, offsets, weights * scale), decode_votes(heads, offsets, weights)
     )
+
+
+def test_weights_that_are_nearly_a_fraction_stay_apart():
+    for weights in ([1, 1 + 1e-9], [2 / 3, 2 / 3 + 1e-11]):
+        assert decode_votes([[0, 1], [2, 0]], [0, 2], weights).tolist() == [2, 0]
 
 
 def test_a_tiny_weight_still_breaks_a_tie():
