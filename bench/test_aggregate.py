@@ -44,6 +44,7 @@ def test_against_scalar_c(race, data, parses, weighting):
     race(f"`aggregate`, {weighting}", ours, peers, targets=targets, per=len(parses[0]))
 
 
+@pytest.mark.filterwarnings("ignore:voting word by word")
 @pytest.mark.parametrize("decoder", ["dpst", "mst", "attardi", "word"])
 def test_against_eisner(race, parses, decoder):
     race(

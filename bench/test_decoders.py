@@ -33,11 +33,11 @@ def biaffine(data):
 
 
 def ltp_eisner(scores, lengths):
-    """It reads one flat list, and lets several words attach to ROOT."""
+    """It reads one flat list."""
     decode = peer("ltp_extension.algorithms").eisner
     sides = [int(n) + 1 for n in lengths]
     flat = scores[:, : max(sides), : max(sides)].ravel().tolist()
-    expected = ensdep.eisner(scores, lengths, single_root=False)
+    expected = ensdep.eisner(scores, lengths)
     found = decode(flat, sides, True)
     assert found == [heads[1:side].tolist() for heads, side in zip(expected, sides, strict=True)]
     return lambda: decode(flat, sides, True)
