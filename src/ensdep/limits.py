@@ -16,3 +16,21 @@ MAX_KBEST: Final = 100_000
 
 MAX_KBEST_HEADS: Final = 1 << 26
 """Heads in those trees together: k times the words of the sentence, ROOT included."""
+
+MAX_SENTENCE_BYTES: Final = 32 << 20
+"""Bytes of a file from the start of one sentence to the next, with comments and blank lines."""
+
+MAX_MODEL_BYTES: Final = 32 << 20
+"""Bytes in the file of a saved ensemble."""
+
+MAX_CIM_PARSERS: Final = 128
+"""Parsers under the CIM weights, whose third moments cost the cube of their number."""
+
+MAX_ROUNDS: Final = 10_000_000
+"""Resamplings in ``compare``."""
+
+MAX_FOLDS: Final = 100
+"""Folds of the cross-validation in ``fit``."""
+
+MAX_SEARCH_EFFORT: Final = 5 * 10**10
+"""Votes that one call of ``select`` may visit. It visits 10⁹ or more a second."""

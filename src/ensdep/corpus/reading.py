@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError, InputWarning
-from ..limits import MAX_LINE_BYTES
+from ..limits import MAX_LINE_BYTES, MAX_SENTENCE_BYTES
 from . import formats
 from ._scan_columns import scan_columns
 from ._scan_heads import scan_heads
@@ -22,8 +22,6 @@ from .source import PathOrFile, Source, identity
 
 BLOCK_BYTES = 1 << 22
 _SLICE_BYTES = 1 << 14
-MAX_SENTENCE_BYTES = 32 * MAX_LINE_BYTES
-"""Bytes from the start of one sentence to the next, comments and blank lines included."""
 
 
 def read(path: PathOrFile, *, format: str | None = None, lenient: bool = False) -> Corpus:

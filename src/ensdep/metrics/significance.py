@@ -9,11 +9,11 @@ import numpy as np
 from ..corpus import Corpus
 from ..corpus.arrays import Int64
 from ..errors import InputError
+from ..limits import MAX_ROUNDS
 from .scope import require_whole
 from .scores import Counts, evaluate
 
 ALTERNATIVES = ("two-sided", "greater", "less")
-MAX_ROUNDS = 10_000_000
 
 _CELLS = 1 << 19  # random numbers drawn at a time
 

@@ -10,6 +10,7 @@ from ...corpus import Aligned, Corpus, align
 from ...corpus.alignment import base_index
 from ...corpus.pairing import Named, pair
 from ...errors import InputError
+from ...limits import MAX_FOLDS
 from ...metrics import Counts, evaluate
 from ...metrics.scope import require_whole
 from ..checks import DECODERS, VOTES, check_choice
@@ -20,7 +21,6 @@ from .record import FitReport
 from .trials import LOG_ODDS, LOGITS, SINGLE, UNIFORM, Recipe, Trials, cross_validate_single, lead
 
 FIT_METRICS = ("las", "uas")
-MAX_FOLDS = 100
 
 _MAX_BASES = 12
 

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from ...corpus.source import Source
 from ...errors import InputError
-from ...limits import MAX_PARSERS
+from ...limits import MAX_MODEL_BYTES, MAX_PARSERS
 from ..checks import DECODERS, VOTES
 from ..voting import check_options
 from .order import MAX_WATCHED, Fingerprint
@@ -19,7 +19,6 @@ from .record import FitReport, Record
 
 FORMAT = "ensdep-ensemble"
 VERSION = 1
-MAX_BYTES = 32 << 20
 
 _MAX_COUNT = 2**63
 
@@ -60,14 +59,14 @@ def dumps(record: Record) -> str:
 def load(path: str | os.PathLike[str]) -> Record:
     data = bytearray()
     with closing(Source(path)) as source:
-        while len(data) <= MAX_BYTES and (piece := source.read(1 << 20)):
+        while len(data) <= MAX_MODEL_BYTES and (piece := source.read(1 << 20)):
             data += piece
     return loads(bytes(data), source.name)
 
 
 def loads(data: bytes, name: str) -> Record:
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name} is not a saved ensemble: it is over {MAX_BYTES >> 20} MiB")
+    if len(data) > MAX_MODEL_BYTES:
+        raise InputError(f"{name} is not a saved ensemble: it is over {MAX_MODEL_BYTES >> 20} MiB")
     try:
         content = json.loads(data, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:

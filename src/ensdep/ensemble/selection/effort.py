@@ -1,6 +1,6 @@
 """Refuses a search that would not finish, before it starts.
 
-Effort is counted in votes visited by the diversity kernel, which does 10⁹ or more a second.
+Effort is counted in votes visited by the diversity kernel.
 """
 
 import math
@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-
-MAX_SEARCH_EFFORT = 5 * 10**10
+from ...limits import MAX_SEARCH_EFFORT
 
 _SET_OVERHEAD = 100  # of scoring one set in the kernel, whatever the words
 _DECODE_OVERHEAD = 50_000  # of one call to the decoder

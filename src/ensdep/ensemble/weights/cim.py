@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 from ...corpus import Aligned
 from ...errors import InputError
+from ...limits import MAX_CIM_PARSERS
 from .._tally import tally
 from .base import Weights, share_among_voters
 
 _Floats = NDArray[np.float64]
 
-# The third moments cost parsers³ a sample.
-_MAX_PARSERS = 128
 _WAY_OUT = "use the agreement or crh weights instead"
 
 
@@ -63,9 +62,9 @@ def _log_factors(samples: _Floats) -> _Floats:
 def _parameters(aligned: Aligned) -> tuple[float, _Floats]:
     """theta_0, and theta_j for each parser."""
     n_parsers = len(aligned.heads)
-    if not 3 <= n_parsers <= _MAX_PARSERS:
+    if not 3 <= n_parsers <= MAX_CIM_PARSERS:
         raise InputError(
-            f"CIM needs at least three parsers and at most {_MAX_PARSERS}, got {n_parsers}: "
+            f"CIM needs at least three parsers and at most {MAX_CIM_PARSERS}, got {n_parsers}: "
             + _WAY_OUT
         )
     factor = np.exp(_log_factors(_samples(aligned.heads)))
