@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _trees
 from . import log_partition as _log_partition
 from . import marginals as _marginals
+from ._options import check_choice
 from ._tensors import as_array
 from .errors import InputError, NoTreeError
 
@@ -105,8 +106,7 @@ def tree_crf_loss(
     >>> round(loss.exp().item(), 4)  # one tree of two
     2.0
     """
-    if reduction not in ("mean", "word_mean", "sum", "none"):
-        raise InputError(f"reduction: expected mean, word_mean, sum or none, got {reduction!r}")
+    check_choice("reduction", reduction, ("mean", "word_mean", "sum", "none"))
     scores = _widened(scores)
     log_z = partial(log_partition, projective=projective, single_root=single_root, threads=threads)
     total = log_z(scores, lengths)

@@ -236,7 +236,7 @@ def test_unreadable_path(tmp_path):
     for path in tmp_path / "absent", tmp_path, 3, None, "a\0b":
         with pytest.raises(InputError):
             ensdep.read(path)
-    with pytest.raises(InputError, match="unknown format 'csv'"):
+    with pytest.raises(InputError, match="format is 'csv'"):
         load(CONLLU, format="csv")
 
 

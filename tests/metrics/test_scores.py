@@ -110,7 +110,7 @@ def test_options_across_segmentations():
     [
         ({"punctuation": "upos"}, "no UPOS tags"),
         ({"punctuation": "conllx"}, "no word forms"),
-        ({"punctuation": True}, "unknown rule"),
+        ({"punctuation": True}, "expected one of count"),
         ({"max_length": 0}, "at least 1"),
         ({"max_length": 2.5}, "whole number"),
     ],

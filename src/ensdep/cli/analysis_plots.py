@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..corpus import Aligned, Corpus, align
+from ..corpus.alignment import only
 from ..ensemble import Analysis
-from ..ensemble.fitting.model import only
 from ..ensemble.marks import mark
 from ..ensemble.voting import aggregate_aligned
 from ..errors import InputError

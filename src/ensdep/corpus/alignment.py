@@ -123,6 +123,17 @@ def align(parses: Iterable[Corpus], *, base: int | Corpus = 0, warn: bool = True
     return assemble(ours.corpus, parses, partners, names)
 
 
+def only(aligned: Aligned, parsers: Sequence[int]) -> Aligned:
+    """The votes of some of the parsers."""
+    rows = list(parsers)
+    return replace(
+        aligned,
+        heads=aligned.heads[rows],
+        labels=None if aligned.labels is None else aligned.labels[rows],
+        names=tuple(aligned.names[row] for row in rows),
+    )
+
+
 def require_corpus(corpus: object, role: str) -> None:
     if not isinstance(corpus, Corpus):
         raise InputError(

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._options import check_choice
 from .._trees import NON_PROJECTIVE, tree_faults
-from ..errors import InputError, InputWarning
+from ..errors import InputWarning
 from ._scan_heads import scan_heads
 from .arrays import bounds
 from .faults import LineError
@@ -72,8 +73,8 @@ _CONLLU_COLUMNS = b"ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 
 
 def check_format(format: str | None) -> None:
-    if format is not None and format not in FORMATS:
-        raise InputError(f"unknown format {format!r}; expected one of {', '.join(FORMATS)}")
+    if format is not None:
+        check_choice("format", format, FORMATS)
 
 
 @dataclass(frozen=True)

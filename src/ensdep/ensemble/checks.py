@@ -14,11 +14,6 @@ from ..errors import InputError
 VOTES = ("heads", "pairs")
 
 
-def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{option} is {value!r}; expected one of {', '.join(choices)}")
-
-
 def check_weights(weights: ArrayLike | None, names: Sequence[str]) -> NDArray[np.float64] | None:
     """One finite, non-negative weight for each named parser; None if all are equal."""
     if weights is None:

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._eisner import eisner
 from .._mst import mst
+from .._options import check_choice
 from .._trees import NON_PROJECTIVE, tree_faults
 from ..corpus import Aligned, Corpus, align
 from ..corpus.alignment import check_parser_count, require_corpus
 from ..errors import InputError
-from .checks import check_choice, check_weights
+from .checks import check_weights
 from .faults import count_faults, warn_of_non_trees
 from .labels import choose_labels
 from .probabilities import ArcProbabilities

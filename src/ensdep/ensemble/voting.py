@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._options import check_choice
 from .._votes import decode_votes
 from ..corpus import Aligned, Corpus
 from ..errors import InputError
 from ._tally import keep_best_labels, vote_shares
-from .checks import DECODERS, TIES, VOTES, check_choice
+from .checks import DECODERS, TIES, VOTES
 from .labels import choose_labels
 
 

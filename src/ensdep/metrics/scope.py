@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._options import check_choice, check_whole
 from ..corpus import Corpus
 from ..corpus.arrays import Int64, Mask, bounds
 from ..corpus.formats import UPOS_TAGS
@@ -17,13 +18,9 @@ PUNCTUATION_RULES = ("count", "upos", "conllx")
 
 def check_scope(gold: Corpus, punctuation: str, max_length: int | None) -> None:
     name = gold.name or "gold"
-    if punctuation not in PUNCTUATION_RULES:
-        raise InputError(
-            f"unknown rule for punctuation {punctuation!r}; "
-            f"expected one of {', '.join(PUNCTUATION_RULES)}"
-        )
+    check_choice("punctuation", punctuation, PUNCTUATION_RULES)
     if max_length is not None:
-        require_whole("max_length", max_length, 1)
+        check_whole("max_length", max_length, 1)
     # The Penn Treebank has SYM too.
     if punctuation == "upos" and not (UPOS_TAGS - {"SYM", "X"}).intersection(gold.pos_names):
         raise InputError(
@@ -35,13 +32,6 @@ def check_scope(gold: Corpus, punctuation: str, max_length: int | None) -> None:
             f"{name} has no word forms to find punctuation by; set --punctuation (punctuation=) "
             "to count, or to upos if it has UPOS tags"
         )
-
-
-def require_whole(name: str, value: object, lowest: int, highest: int | None = None) -> None:
-    is_whole = isinstance(value, (int, np.integer)) and not isinstance(value, bool)
-    if not (is_whole and lowest <= value <= (highest or value)):  # type: ignore[operator]
-        span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest:,}"
-        raise InputError(f"{name}: expected a whole number {span}, found {value!r}")
 
 
 def is_scored(corpus: Corpus, punctuation: str) -> Mask:

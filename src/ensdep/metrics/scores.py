@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from .._options import check_choice
 from .._version import __version__
 from ..corpus import Corpus
 from ..corpus.alignment import require_corpus
@@ -130,8 +131,7 @@ class Scores:
 
     def counts(self, metric: str) -> Counts:
         """The counts behind ``uas``, ``las``, ``clas``, ``f1`` or ``words``."""
-        if metric not in METRICS:
-            raise InputError(f"unknown metric {metric!r}; expected one of {', '.join(METRICS)}")
+        check_choice("metric", metric, METRICS)
         if not self._has(metric):
             kind = "labels" if metric == "las" else "Universal Dependencies labels"
             raise InputError(f"{metric} needs {kind} in both the parse and gold; use uas")

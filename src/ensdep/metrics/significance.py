@@ -6,11 +6,11 @@ from numbers import Real
 
 import numpy as np
 
+from .._options import check_choice, check_whole
 from ..corpus import Corpus
 from ..corpus.arrays import Int64
 from ..errors import InputError
 from ..limits import MAX_ROUNDS
-from .scope import require_whole
 from .scores import Counts, evaluate
 
 ALTERNATIVES = ("two-sided", "greater", "less")
@@ -60,12 +60,9 @@ def compare(
     >>> result.difference, result.p_value < 0.001, result.interval
     (1.0, True, (1.0, 1.0))
     """
-    if alternative not in ALTERNATIVES:
-        raise InputError(
-            f"unknown alternative {alternative!r}; expected one of {', '.join(ALTERNATIVES)}"
-        )
-    require_whole("rounds", rounds, 1, MAX_ROUNDS)
-    require_whole("seed", seed, 0)
+    check_choice("alternative", alternative, ALTERNATIVES)
+    check_whole("rounds", rounds, 1, MAX_ROUNDS)
+    check_whole("seed", seed, 0)
     if not (isinstance(level, Real) and 0 < level < 1):
         raise InputError(f"level: expected a fraction between 0 and 1, found {level!r}")
     scores = [

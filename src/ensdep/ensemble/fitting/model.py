@@ -3,28 +3,17 @@
 import os
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...corpus import Aligned, Corpus, align, atomic_output, short_names
+from ...corpus.alignment import only
 from ...corpus.names import path_name
 from ...errors import InputError, InputWarning
 from ..voting import aggregate_aligned
 from . import order, storage
 from .record import Record
-
-
-def only(aligned: Aligned, parsers: Sequence[int]) -> Aligned:
-    """The votes of some of the parsers."""
-    rows = list(parsers)
-    return replace(
-        aligned,
-        heads=aligned.heads[rows],
-        labels=None if aligned.labels is None else aligned.labels[rows],
-        names=tuple(aligned.names[row] for row in rows),
-    )
 
 
 class Ensemble(Record):

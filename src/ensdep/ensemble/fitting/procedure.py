@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ..._options import check_choice, check_whole
 from ..._trees import NON_PROJECTIVE, tree_faults
 from ..._version import __version__
 from ...corpus import Aligned, Corpus, align
@@ -12,8 +13,7 @@ from ...corpus.pairing import Named, pair
 from ...errors import InputError
 from ...limits import MAX_FOLDS
 from ...metrics import Counts, evaluate
-from ...metrics.scope import require_whole
-from ..checks import DECODERS, VOTES, check_choice
+from ..checks import DECODERS, VOTES
 from ..selection.pool import check_validation_set
 from .model import Ensemble
 from .order import MAX_WATCHED, Fingerprint
@@ -69,7 +69,7 @@ def fit(
     [2, 0, 2, 2]
     """
     check_validation_set(gold)
-    require_whole("folds", folds, 2, MAX_FOLDS)
+    check_whole("folds", folds, 2, MAX_FOLDS)
     folds = min(int(folds), len(gold))
     if isinstance(parses, Iterable) and not isinstance(parses, (Corpus, str)):
         parses = list(parses)

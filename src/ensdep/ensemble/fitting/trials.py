@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...corpus import Aligned, Corpus
+from ...corpus.alignment import only
 from ...errors import InputError
 from ...limits import MAX_WORDS
 from ...metrics import Counts, evaluate
@@ -14,7 +15,6 @@ from ..marks import universal_ids
 from ..voting import aggregate_aligned, elect
 from .kinship import find_prior
 from .logit import Logit
-from .model import only
 
 SINGLE = "best single parser"
 UNIFORM = "uniform"

@@ -6,9 +6,10 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..._options import check_choice
 from ...corpus import Corpus, align
 from ...errors import InputError
-from ..checks import check_choice, check_weights
+from ..checks import check_weights
 from ._diversity import METRICS, measure
 from .pool import Pool
 

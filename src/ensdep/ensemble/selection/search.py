@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._options import check_choice, check_whole
 from ...corpus import Corpus
 from ...errors import InputError
-from ...metrics.scope import require_whole
-from ..checks import DECODERS, check_choice
+from ..checks import DECODERS
 from . import effort
 from ._diversity import METRICS, Search
 from .pool import Pool
@@ -75,7 +75,7 @@ def select(
     alphas = _alphas(alpha, method)
     pool = Pool(parses, gold, decoder)
     n_parsers, n_words = pool.heads.shape
-    require_whole("k", k, 1, n_parsers)
+    check_whole("k", k, 1, n_parsers)
     k = int(k)
     group_ids = _group_ids(groups, n_parsers, k)
     if search == "forward":

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._options import check_choice
 from ...corpus import Aligned, Corpus, align
 from ...errors import InputError
-from ..checks import VOTES, check_choice
+from ..checks import VOTES
 from ..marks import mark
 from .accuracy import ContextWeights, accuracy, log_odds
 from .base import Weights
