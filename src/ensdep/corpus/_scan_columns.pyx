@@ -6,13 +6,15 @@ on that form, and scanning a clean copy changes nothing.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memchr, memcmp
 
 from ensdep.corpus._buffer cimport (
     Buffer, Field, byte, is_blank, prefix, put, put_byte, put_int32, put_int64, release, reserve
 )
 from ensdep.corpus._lines cimport Lines, natural, next_line, quoted, whole
+from ensdep.corpus._tokens cimport put_token
+from ensdep.corpus._vocabulary cimport Vocabulary
 
 import numpy as np
 
@@ -22,54 +24,8 @@ from .faults import LineError, bad_head, too_many
 cdef enum:
     N_KEPT = 12  # no format has a column that we read after these
     N_TABS = 64  # a power of two; a line with more takes the slow path
-    N_SLOTS = 1024
 
 cdef Field BLANK = Field(<const byte*>b"_", 1)
-
-
-@cython.final
-cdef class Vocabulary:
-    """Numbers strings in order of appearance. A small cache keeps most look-ups out of the dict."""
-
-    cdef dict codes
-    cdef Field cached[N_SLOTS]
-    cdef int32_t cached_code[N_SLOTS]
-
-    def __cinit__(self):
-        self.codes = {}
-
-    cdef int32_t code(self, Field field) except -1:
-        cdef uint32_t slot = 0
-        cdef Py_ssize_t i
-        for i in range(field.size):
-            slot = (slot ^ field.start[i]) * 16777619u
-        slot = (slot >> 12) % N_SLOTS
-        if self.cached[slot].size != field.size or memcmp(
-            self.cached[slot].start, field.start, field.size
-        ):
-            self.cached_code[slot] = self.codes.setdefault(
-                field.start[:field.size], len(self.codes)
-            )
-            self.cached[slot] = field
-        return self.cached_code[slot]
-
-    cdef list names(self):
-        return [name.decode("utf-8", "replace") for name in self.codes]
-
-
-cdef inline Py_ssize_t space_size(const byte* at, Py_ssize_t left) noexcept nogil:
-    """The bytes in the space character (Unicode's category Zs) at ``at``, or 0."""
-    cdef uint32_t three
-    if at[0] < 0xC2:
-        return at[0] == c' '
-    if at[0] == 0xC2:
-        return 2 if left >= 2 and at[1] == 0xA0 else 0
-    if left < 3:
-        return 0
-    three = (<uint32_t>at[0] << 16) | (<uint32_t>at[1] << 8) | at[2]
-    if 0xE28080 <= three <= 0xE2808A or three in (0xE19A80, 0xE280AF, 0xE2819F, 0xE38080):
-        return 3
-    return 0
 
 
 @cython.final
@@ -197,25 +153,6 @@ cdef class Scanner:
     cdef inline Field either(self, int column, int spare) noexcept:
         return self.fields[spare] if is_blank(self.fields[column]) else self.fields[column]
 
-    cdef int32_t put_characters(self, Field form) except -1:
-        """Append a token without its spaces, and return its bytes: at least one."""
-        cdef Py_ssize_t i = 0, width = 0, skip
-        reserve(&self.characters, form.size + 1)
-        cdef byte* out = self.characters.data + self.characters.size
-        while i < form.size:
-            skip = space_size(form.start + i, form.size - i)
-            if skip:
-                i += skip
-            else:
-                out[width] = form.start[i]
-                width += 1
-                i += 1
-        if width == 0:
-            out[0] = c'_'
-            width = 1
-        self.characters.size += width
-        return <int32_t>width
-
     cdef int add_line(self, Field line) except -1:
         """Take a word, a multiword token or an empty node."""
         cdef Py_ssize_t cut = 0, stop, n_fields
@@ -257,7 +194,7 @@ cdef class Scanner:
             if second < first:
                 self.fail(f"the range {first}-{second} runs backwards")
             self.token_end, self.token_line = second, self.lines.number
-            self.token_width = self.put_characters(self.fields[1])
+            self.token_width = put_token(&self.characters, self.fields[1])
         return 0
 
     cdef int add_word(self) except -1:
@@ -275,7 +212,7 @@ cdef class Scanner:
         put_int64(&self.word_lines, self.lines.number)
         put_byte(&self.multiword, self.n_words <= self.token_end)
         if self.n_words > self.token_end:
-            self.token_width = self.put_characters(self.either(self.form, self.spare_form))
+            self.token_width = put_token(&self.characters, self.either(self.form, self.spare_form))
         put_int32(&self.widths, self.token_width)
         self.token_width = 0
         return 0
