@@ -11,18 +11,3 @@ def measure(
     bounds: NDArray[np.int64],
     weights: NDArray[np.float64] | None,
 ) -> NDArray[np.float64]: ...
-
-class Search:
-    def __init__(
-        self,
-        heads: NDArray[np.int32],
-        gold: NDArray[np.int32],
-        metric: str | None,
-        k: int,
-        groups: NDArray[np.int32],
-        summed: bool,
-    ) -> None: ...
-    def forward(
-        self, alpha: float, among: NDArray[np.int64] | None = None
-    ) -> list[tuple[int, float, float]]: ...
-    def exhaustive(self, alphas: NDArray[np.float64]) -> NDArray[np.int64]: ...

@@ -12,7 +12,8 @@ from ...corpus import Corpus
 from ...errors import InputError
 from ..checks import DECODERS
 from . import effort
-from ._diversity import METRICS, Search
+from ._diversity import METRICS
+from ._search import Search
 from .pool import Pool
 from .result import Pick, Selection
 
