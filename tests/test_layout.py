@@ -1,0 +1,93 @@
+"""The shape of the package: imports point one way, and importing it costs little."""
+
+import ast
+import re
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "src" / "ensdep"
+
+# A part imports only from itself and from the rows above it. "" is the package's own __init__,
+# and a module that is not named here is one of the kernels.
+LAYERS = [
+    {"kernels"},
+    {"corpus"},
+    {"metrics"},
+    {"ensemble"},
+    {""},
+    {"autograd", "compat", "plot"},
+    {"_latency"},
+    {"cli"},
+    {"__main__"},
+]
+RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
+
+_CYTHON_IMPORT = re.compile(
+    r"^ *(from [.\w]+ c?import (?:\([^)]*\)|.*)|c?import .*)", flags=re.MULTILINE
+)
+
+
+def module_of(path):
+    parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
+    return ".".join(parts).removesuffix(".__init__")
+
+
+def part_of(module):
+    part = [*module.split("."), ""][1]
+    return part if part in RANK else "kernels"
+
+
+def imported_by(path, modules):
+    """The package's modules that a file imports, also inside functions."""
+    source = path.read_text(encoding="utf-8")
+    if path.suffix != ".py":
+        source = "\n".join(_CYTHON_IMPORT.findall(source)).replace("cimport", "import")
+    folder = path.relative_to(PACKAGE.parent).parts[:-1]
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name in modules)
+        elif isinstance(node, ast.ImportFrom):
+            start = folder[: len(folder) - node.level + 1] if node.level else ()
+            origin = ".".join(filter(None, [*start, node.module]))
+            for alias in node.names:
+                inner = f"{origin}.{alias.name}"
+                if inner in modules or origin in modules:
+                    yield inner if inner in modules else origin
+
+
+@pytest.fixture(scope="module")
+def imports():
+    paths = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".pyx", ".pxd")]
+    graph = {module_of(path): set() for path in paths}
+    for path in paths:
+        graph[module_of(path)].update(imported_by(path, graph))
+    assert "ensdep.corpus._buffer" in graph["ensdep.corpus._scan_columns"]
+    assert "ensdep._votes" in graph["ensdep.ensemble.voting"]
+    return graph
+
+
+def test_imports_point_one_way(imports):
+    backward = [
+        f"{module} imports {other}"
+        for module, others in imports.items()
+        for other in others
+        if part_of(other) != part_of(module) and RANK[part_of(other)] >= RANK[part_of(module)]
+    ]
+    assert backward == []
+
+
+def test_no_modules_import_each_other(imports):
+    assert set(TopologicalSorter(imports).static_order()) == set(imports)
+
+
+def test_importing_loads_nothing_beyond_numpy():
+    code = (
+        "import sys, numpy; old = set(sys.modules); import ensdep; print(*set(sys.modules) - old)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    packages = {name.partition(".")[0] for name in loaded if "cython" not in name}
+    assert packages - sys.stdlib_module_names - {"numpy"} == {"ensdep"}
