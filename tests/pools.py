@@ -3,26 +3,15 @@
 from itertools import pairwise
 
 import numpy as np
+from shayegh.wsj import POOL_25, POOL_30, Split, find_individuals
 
 from ensdep import Corpus, read
-
-WSJ_RUNS = {
-    "SibLNDMV": (1, 2, 3, 4, 5),
-    "SibNDMV": (1, 2, 3, 4, 5),
-    "LNDMV": (1, 2, 3, 4, 5),
-    "CRFAE": (1, 3, 6, 9, 13),
-    "NEDMV": (6, 8, 11, 13, 15),
-    "NDMV": (2, 3, 7, 16, 20),
-}
 
 
 def wsj(data, stem, size):
     """The pool of 25 or 30, and gold, on the validation set ("d") or the test set ("te")."""
-    kinds = list(WSJ_RUNS)[size == 25 :]
-    folders = [f"{kind}/{WSJ_RUNS[kind][run]}" for run in range(5) for kind in kinds]
-    root = data / "wsj" / "individuals"
-    *parses, gold = (read(next((root / each).glob(f"{stem}.*"))) for each in [*folders, "Gold"])
-    return parses, gold
+    split = Split(find_individuals(data), stem)
+    return split.of({25: POOL_25, 30: POOL_30}[size]), split.gold
 
 
 def random_gold(rng, n_sentences, longest=12):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from pools import WSJ_RUNS
+from shayegh.wsj import RUNS
 
 import ensdep
 
@@ -12,8 +12,7 @@ def wsj_paths(data):
 
     def paths(split, run, n_parsers=5):
         files = [
-            next((folder / name / str(runs[run])).glob(f"{split}.*"))
-            for name, runs in WSJ_RUNS.items()
+            next((folder / name / str(runs[run])).glob(f"{split}.*")) for name, runs in RUNS.items()
         ]
         return files[-n_parsers:], folder / "Gold" / f"{split}.txt"
 
