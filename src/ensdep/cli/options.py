@@ -1,7 +1,8 @@
 """The options that several commands share, and reading the files that they name."""
 
 import argparse
-from collections.abc import Hashable, Sequence
+import os
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from ..corpus import FORMATS, Corpus, read
@@ -119,3 +120,12 @@ def find_base(args: argparse.Namespace) -> int | str:
     if len(matches) > 1:
         raise InputError(f"--base {args.base} fits {len(matches)} files; give more of its path")
     return int(args.files.index(matches.pop())) if matches else str(args.base)
+
+
+def check_output(output: str | None, inputs: Iterable[str | None]) -> None:
+    """Refuse to replace a file that the command reads, under whatever name."""
+    if output is None or output == "-" or not os.path.isfile(output):
+        return
+    key = identity(output)
+    if key is not None and any(path is not None and identity(path) == key for path in inputs):
+        raise InputError(f"-o {output} is one of the input files; name a new file")

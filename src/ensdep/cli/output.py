@@ -10,6 +10,8 @@ from typing import Any, TextIO
 
 import numpy as np
 
+STANDARD_OUTPUT = ("-", "/dev/stdout")
+
 # Controls, format characters (which can reverse a line), surrogates and line separators.
 _UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in Indic scripts

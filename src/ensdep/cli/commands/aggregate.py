@@ -21,10 +21,9 @@ from ...errors import InputError
 from ...metrics import Scores, evaluate
 from .. import options
 from ..ballots import Method, add_method, aggregate_probabilities, choose_method, is_probabilities
-from ..output import percent, print_json, print_table, progress
+from ..output import STANDARD_OUTPUT, percent, print_json, print_table, progress
 from ..score_table import print_scores, score_records
 
-_STANDARD_OUTPUT = ("-", "/dev/stdout")
 _PACKED = (".gz", ".bz2", ".xz", ".npy", ".npz")
 
 
@@ -67,6 +66,8 @@ class _Totals:
 
 
 def run(args: argparse.Namespace) -> None:
+    others = args.gold, args.base, args.model, args.validation_gold, *(args.validation or ())
+    options.check_output(args.output, [*args.files, *others])
     method = choose_method(args)
     gold = None if args.gold is None else options.read_gold(args)
     reports = gold is not None or args.json
@@ -87,7 +88,7 @@ def run(args: argparse.Namespace) -> None:
             if method.decoder == "word":
                 totals.faults += count_faults(parse)
     warn_of_non_trees(totals.faults)
-    _report(args, method, totals, sys.stderr if args.output in _STANDARD_OUTPUT else sys.stdout)
+    _report(args, method, totals, sys.stderr if args.output in STANDARD_OUTPUT else sys.stdout)
 
 
 def _parses(

@@ -7,13 +7,12 @@ same order, with `ensdep aggregate FILE... --model MODEL`.
 
 import argparse
 
-from ...corpus.source import identity
 from ...ensemble.checks import DECODERS, VOTES
 from ...ensemble.fitting import Ensemble, fit
 from ...ensemble.fitting.procedure import FIT_METRICS
 from ...errors import InputError
 from .. import options
-from ..output import percent, print_json, print_table, printable
+from ..output import STANDARD_OUTPUT, percent, print_json, print_table, printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,10 +38,7 @@ def run(args: argparse.Namespace) -> None:
     base = None if args.base is None else options.find_base(args)
     if isinstance(base, str):
         raise InputError(f"--base {base} must be one of the parsers' files, as a model names it")
-    to_stdout = args.output == "-"
-    output = None if to_stdout else identity(args.output)
-    if output is not None and output in map(identity, [*args.files, args.gold]):
-        raise InputError(f"-o {args.output} is one of the input files; name a new file")
+    options.check_output(args.output, [*args.files, args.gold])
     gold = options.read_gold(args)
     model = fit(
         options.read_files(args),
@@ -54,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         folds=args.folds,
     )
     model.save(args.output)
-    if to_stdout:
+    if args.output in STANDARD_OUTPUT:
         return
     if args.json:
         content = model.to_dict()

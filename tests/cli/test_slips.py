@@ -1,0 +1,53 @@
+"""Slips of the hand and of the shell's globs, which must cost neither a file nor a result."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ensdep.cli import main
+
+SAMPLE = Path(__file__).parents[2] / "examples" / "sample"
+A, B, C = (f"parser_{name}.conllu" for name in "abc")
+GOLD = "gold.conllu"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command beside a copy of the sample, and give what it printed on standard error."""
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+    def command(*argv, code=0):
+        status = main(argv)
+        errors = capsys.readouterr().err
+        assert status == code, errors
+        return errors
+
+    return command
+
+
+@pytest.mark.parametrize(
+    ("victim", "options"),
+    [
+        (B, []),
+        (GOLD, ["--gold", GOLD]),
+        (GOLD, ["--base", GOLD]),
+        (C, ["--validation", A, C, "--validation-gold", GOLD]),
+        (GOLD, ["--validation", A, B, "--validation-gold", GOLD]),
+        ("model.json", ["--model", "model.json"]),
+    ],
+)
+def test_the_output_never_replaces_an_input(run, victim, options):
+    run("fit", A, B, "--gold", GOLD, "-o", "model.json")
+    before = Path(victim).read_bytes()
+    errors = run("aggregate", A, B, *options, "-o", os.path.join(".", victim), code=2)
+    assert "is one of the input files" in errors
+    assert Path(victim).read_bytes() == before
+
+
+def test_an_older_output_or_a_device_may_be_written(run):
+    for output in "out.conllu", "out.conllu", os.devnull:
+        assert run("aggregate", A, B, "-o", output) == ""
+    assert run("aggregate", os.devnull, "-o", os.devnull) == ""
