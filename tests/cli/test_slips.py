@@ -51,3 +51,18 @@ def test_an_older_output_or_a_device_may_be_written(run):
     for output in "out.conllu", "out.conllu", os.devnull:
         assert run("aggregate", A, B, "-o", output) == ""
     assert run("aggregate", os.devnull, "-o", os.devnull) == ""
+
+
+@pytest.mark.parametrize(
+    "command", [["aggregate"], ["analyze"], ["select", "-k", "2"], ["fit", "-o", "model.json"]]
+)
+def test_gold_among_the_parsers_is_warned_of(run, command):
+    assert "is gold and also" in run(*command, GOLD, A, B, "--gold", os.path.join(".", GOLD))
+    assert "warning" not in run(*command, A, B, "--gold", GOLD)
+
+
+def test_validation_files_in_another_order_are_warned_of(run):
+    command = "aggregate", A, B, C, "--validation-gold", GOLD, "--validation"
+    assert f"{B} is parser 2, but {B} is parser 3 of --validation" in run(*command, A, C, B)
+    assert "is gold and also" in run(*command, A, B, GOLD)
+    assert run(*command, A, B, C) == ""

@@ -1,6 +1,7 @@
 """How ``ensdep aggregate`` counts votes: the options that choose a method, and the method."""
 
 import argparse
+import warnings
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -13,11 +14,12 @@ from ..corpus import Aligned, Corpus, align, short_names
 from ..ensemble.aggregation import resolve_weights
 from ..ensemble.checks import DECODERS, TIES, VOTES, check_weights
 from ..ensemble.fitting import Ensemble
+from ..ensemble.fitting.order import misplaced_name
 from ..ensemble.probabilities import ArcProbabilities
 from ..ensemble.soft import aggregate_soft
 from ..ensemble.voting import aggregate_aligned, check_options
 from ..ensemble.weights import GOLD_FREE, SCHEMES, SUPERVISED, Weights, estimate
-from ..errors import InputError
+from ..errors import InputError, InputWarning
 from . import options
 
 _SET_BY_MODEL = ("weights", "decoder", "votes", "ties", "base", "validation", "validation_gold")
@@ -184,6 +186,16 @@ def _validated(args: argparse.Namespace, scheme: str, votes: str, base: int) -> 
         raise InputError(
             f"--validation names {len(args.validation)} files for {len(args.files)} parsers; "
             "expected one each, in the same order"
+        )
+    options.warn_if_gold_votes(args.validation, args.validation_gold)
+    names, validation_names = short_names(args.files), short_names(args.validation)
+    if misplaced := misplaced_name(validation_names, names):
+        given, validated = misplaced
+        warnings.warn(
+            f"{names[given]} is parser {given + 1}, but {validation_names[validated]} is parser "
+            f"{validated + 1} of --validation; the weights go by order, not by name",
+            InputWarning,
+            stacklevel=2,
         )
     gold = options.read_file(args, args.validation_gold, args.gold_format)
     return estimate(

@@ -2,13 +2,14 @@
 
 import argparse
 import os
+import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from ..corpus import FORMATS, Corpus, read
 from ..corpus.alignment import check_parser_count
 from ..corpus.source import identity
-from ..errors import InputError
+from ..errors import InputError, InputWarning
 from ..metrics.scope import PUNCTUATION_RULES
 
 
@@ -129,3 +130,13 @@ def check_output(output: str | None, inputs: Iterable[str | None]) -> None:
     key = identity(output)
     if key is not None and any(path is not None and identity(path) == key for path in inputs):
         raise InputError(f"-o {output} is one of the input files; name a new file")
+
+
+def warn_if_gold_votes(paths: Sequence[str], gold: str | None) -> None:
+    """A glob such as ``dev/*.conllu`` easily takes in gold, and the scores then look wonderful."""
+    if gold is not None and (key := identity(gold)) is not None and key in map(identity, paths):
+        warnings.warn(
+            f"{gold} is gold and also one of the parsers' files, so it votes",
+            InputWarning,
+            stacklevel=2,
+        )

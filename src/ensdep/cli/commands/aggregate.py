@@ -69,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
     others = args.gold, args.base, args.model, args.validation_gold, *(args.validation or ())
     options.check_output(args.output, [*args.files, *others])
     method = choose_method(args)
+    options.warn_if_gold_votes(args.files, args.gold)
     gold = None if args.gold is None else options.read_gold(args)
     reports = gold is not None or args.json
     writes = args.output is not None or not reports

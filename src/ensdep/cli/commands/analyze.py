@@ -61,6 +61,7 @@ def run(args: argparse.Namespace) -> None:
     if args.sentence is not None and args.plot is None:
         raise InputError("--sentence chooses a picture: add --plot DIR")
     plot = None if args.plot is None else load_plot()
+    options.warn_if_gold_votes(args.files, args.gold)
     gold = None if args.gold is None else options.read_gold(args)
     if gold is not None and args.pos is not None:
         gold = read_tags(args.pos, gold)

@@ -39,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     if isinstance(base, str):
         raise InputError(f"--base {base} must be one of the parsers' files, as a model names it")
     options.check_output(args.output, [*args.files, args.gold])
+    options.warn_if_gold_votes(args.files, args.gold)
     gold = options.read_gold(args)
     model = fit(
         options.read_files(args),

@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     plot = None if args.plot is None else load_plot(args.plot)
+    options.warn_if_gold_votes(args.files, args.gold)
     gold = options.read_gold(args)
     result = select(
         options.read_files(args),
