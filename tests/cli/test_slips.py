@@ -66,3 +66,18 @@ def test_validation_files_in_another_order_are_warned_of(run):
     assert f"{B} is parser 2, but {B} is parser 3 of --validation" in run(*command, A, C, B)
     assert "is gold and also" in run(*command, A, B, GOLD)
     assert run(*command, A, B, C) == ""
+
+
+def test_a_gap_in_the_weights_is_not_closed_up(run):
+    assert "expected one number a file" in run("aggregate", A, B, "--weights", "1,,2", code=2)
+    assert run("aggregate", A, B, C, "--weights", " 1, 2 3") == ""
+
+
+def test_a_scoring_option_does_not_pass_for_a_filter(run):
+    assert "add --gold" in run("aggregate", A, B, "--max-length", "10", code=2)
+
+
+def test_scores_over_no_words_are_warned_of(run):
+    assert "no word of gold.conllu counts" in run(
+        "evaluate", A, "--gold", GOLD, "--max-length", "1"
+    )

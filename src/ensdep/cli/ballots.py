@@ -1,6 +1,7 @@
 """How ``ensdep aggregate`` counts votes: the options that choose a method, and the method."""
 
 import argparse
+import re
 import warnings
 import zipfile
 import zlib
@@ -166,7 +167,7 @@ def _weights(args: argparse.Namespace, votes: str, base: int) -> list[float] | W
     if scheme in GOLD_FREE:
         return None if scheme == "uniform" else scheme
     try:
-        numbers = [float(part) for part in text.replace(",", " ").split()]
+        numbers = [float(part) for part in re.split(r"\s*,\s*|\s+", text.strip())]
     except ValueError:
         raise InputError(
             f"--weights is {text!r}; expected one number a file, as in 2,1,1, or one of "

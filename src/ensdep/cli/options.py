@@ -12,6 +12,8 @@ from ..corpus.source import identity
 from ..errors import InputError, InputWarning
 from ..metrics.scope import PUNCTUATION_RULES
 
+DEFAULT_SCORING = {"punctuation": "count", "full_labels": False, "max_length": None}
+
 
 def add_files(parser: argparse.ArgumentParser) -> None:
     """``FILE...`` as ``args.files``, with the options for reading."""
@@ -57,7 +59,6 @@ def add_scoring(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--punctuation",
         choices=PUNCTUATION_RULES,
-        default="count",
         help="count it, leave out words tagged PUNCT, or leave out forms that are all punctuation",
     )
     group.add_argument(
@@ -69,6 +70,7 @@ def add_scoring(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="score only gold sentences with at most N words that count",
     )
+    parser.set_defaults(**DEFAULT_SCORING)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -77,7 +79,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def scoring(args: argparse.Namespace) -> dict[str, Any]:
     """The options of ``add_scoring``, as keywords for ``evaluate``."""
-    return {name: getattr(args, name) for name in ("punctuation", "full_labels", "max_length")}
+    return {name: getattr(args, name) for name in DEFAULT_SCORING}
 
 
 def read_file(args: argparse.Namespace, path: str, format: str | None = None) -> Corpus:

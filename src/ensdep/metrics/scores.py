@@ -87,6 +87,12 @@ class Scores:
         if max_length is not None:
             is_short = per_sentence(counted, gold.offsets) <= min(max_length, len(counted))
             counted &= np.repeat(is_short, gold.lengths)
+        if len(counted) and not counted.any():
+            warnings.warn(
+                f"no word of {gold.name or 'gold'} counts under these options, so every score is 0",
+                InputWarning,
+                stacklevel=3,
+            )
         self._gold_counted = self._system_counted = counted
         if partners is not None:
             # A system word counts if its partner does; one without is judged on its own.

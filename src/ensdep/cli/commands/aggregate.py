@@ -68,6 +68,10 @@ class _Totals:
 def run(args: argparse.Namespace) -> None:
     others = args.gold, args.base, args.model, args.validation_gold, *(args.validation or ())
     options.check_output(args.output, [*args.files, *others])
+    if args.gold is None and options.scoring(args) != options.DEFAULT_SCORING:
+        raise InputError(
+            "--punctuation, --full-labels and --max-length change only the scores: add --gold GOLD"
+        )
     method = choose_method(args)
     options.warn_if_gold_votes(args.files, args.gold)
     gold = None if args.gold is None else options.read_gold(args)
