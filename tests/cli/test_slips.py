@@ -81,3 +81,21 @@ def test_scores_over_no_words_are_warned_of(run):
     assert "no word of gold.conllu counts" in run(
         "evaluate", A, "--gold", GOLD, "--max-length", "1"
     )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--votes", "pairs", "--confidence"],
+        ["--model", "model.json"],
+        ["--weights", "pos", "--validation", A, B, C, "--validation-gold", GOLD],
+        ["--weights", "label", "--validation", A, B, C, "--validation-gold", GOLD],
+    ],
+)
+def test_an_empty_shard_gives_an_empty_result(run, options):
+    run("fit", A, B, C, "--gold", GOLD, "--votes", "pairs", "-o", "model.json")
+    shard = [Path(f"shard-{name}") for name in (A, B, C)]
+    for path in shard:
+        path.touch()
+    assert run("aggregate", *map(str, shard), "-o", "out.conllu", *options) == ""
+    assert Path("out.conllu").read_bytes() == b""

@@ -104,6 +104,8 @@ def available_contexts(aligned: Aligned) -> list[str]:
 
 def context_of(aligned: Aligned, name: str) -> Context:
     """The context `name` of every vote, shaped like the heads."""
+    if not aligned.heads.size:
+        return Context(np.zeros(aligned.heads.shape, np.intp), ())
     if lacking := _lacking(aligned, name):
         raise InputError(
             f"these weights need {lacking}, and {aligned.names[0]} and the other parses have "

@@ -37,6 +37,8 @@ def check_options(decoder: str, votes: str, ties: str) -> None:
 def pair_labels(aligned: Aligned) -> NDArray[np.int32]:
     """The labels that pair votes need."""
     if aligned.labels is None:
+        if not aligned.heads.size:
+            return aligned.heads
         raise InputError(
             "votes on (head, label) pairs need labels, and these parses have none: "
             "vote on heads, or give CoNLL files with a DEPREL column"
