@@ -99,3 +99,11 @@ def test_an_empty_shard_gives_an_empty_result(run, options):
         path.touch()
     assert run("aggregate", *map(str, shard), "-o", "out.conllu", *options) == ""
     assert Path("out.conllu").read_bytes() == b""
+
+
+def test_a_model_that_needs_labels_names_a_way_out(run):
+    run("fit", A, B, "--gold", GOLD, "--votes", "pairs", "-o", "model.json")
+    for name in A, B:
+        run("aggregate", name, "--output-format", "heads", "-o", f"{name}.txt")
+    errors = run("aggregate", f"{A}.txt", f"{B}.txt", "--model", "model.json", code=2)
+    assert "fit again with --votes heads" in errors

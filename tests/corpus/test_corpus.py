@@ -185,3 +185,10 @@ def test_pickle_from_a_later_version_is_refused(monkeypatch):
 def test_names_are_always_distinct():
     assert short_names(["x/A/1/te", "x/B/1/te"]) == ("A/1/te", "B/1/te")
     assert len(set(short_names(["a", "a", "a (2)", None, "parser 4"]))) == 5
+
+
+def test_a_name_that_is_no_string_is_refused_at_once(tmp_path):
+    with pytest.raises(InputError, match="name: expected a string"):
+        Corpus.from_heads([[0]], name=tmp_path)
+    with pytest.raises(InputError, match="name: expected a string"):
+        Corpus.from_heads([[0]]).with_parse([0], name=1)

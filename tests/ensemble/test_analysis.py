@@ -71,3 +71,9 @@ def test_a_file_may_be_called_ensemble():
 def test_labels_must_be_there(parses):
     with pytest.raises(InputError, match="needs labels"):
         analyze(parses, labelled=True)
+
+
+def test_the_ensemble_shown_must_be_of_the_same_text(made_up):
+    parses, _ = made_up([0.5, 0.8])
+    with pytest.raises(ensdep.InputError, match="ends after sentence 2"):
+        ensdep.analyze(parses, ensemble=parses[0][:2])

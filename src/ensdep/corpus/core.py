@@ -49,7 +49,7 @@ class Corpus:
     ) -> "Corpus":
         """Make a corpus from one HEAD column a sentence, and any labels and tags shaped alike."""
         heads, offsets = checks.flat_heads(columns)
-        parts = Parts(heads, offsets, name=name)
+        parts = Parts(heads, offsets, name=_checked_name(name))
         if labels is not None:
             parts = replace(parts, labels=label_column(*checks.coded(labels, offsets, "labels")))
         if pos is not None:
@@ -189,7 +189,7 @@ class Corpus:
                 heads=frozen(heads),
                 labels=column,
                 confidence=None if confidence is None else checks.shares(confidence, n_words),
-                name=name,
+                name=_checked_name(name),
                 origin=None,
                 is_edited=True,
             )
@@ -249,6 +249,12 @@ class Corpus:
     @cached_property
     def _n_heads(self) -> int:
         return int(np.count_nonzero(self.heads >= 0))
+
+
+def _checked_name(name: object) -> str | None:
+    if name is None or isinstance(name, str):
+        return name
+    raise InputError(f"name: expected a string, found {type(name).__name__}")
 
 
 def _unpickle(state: dict[str, Any]) -> Corpus:

@@ -109,7 +109,7 @@ def aggregate(
     check_options(decoder, votes, ties)
     if not isinstance(parses, Aligned):
         aligned = align(parses, base=base)
-    elif base in (0, parses.base):
+    elif base is parses.base or (isinstance(base, int) and base == 0):
         aligned = parses
     else:
         raise InputError("aligned parses already have their base; give base to align instead")

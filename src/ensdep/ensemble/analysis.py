@@ -189,7 +189,9 @@ def analyze(
     aligned = align(parses, base=base)
     if ensemble is None:
         ensemble = aggregate_aligned(aligned)
-    require_corpus(ensemble, "ensemble")
+    else:
+        require_corpus(ensemble, "ensemble")
+        align([ensemble], base=aligned.base, warn=False)  # refuses a parse of another text
     names = tuple(f"{name} (parser)" if name in _OWN_ROWS else name for name in aligned.names)
     corpora = (*parses, aggregate_aligned(aligned, decoder="word"), ensemble)
     analysis = Analysis(

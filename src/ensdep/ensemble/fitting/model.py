@@ -61,6 +61,11 @@ class Ensemble(Record):
             self.check_names(aligned.names)
             self._check_behaviour(aligned)
         members = self.members
+        if self.votes == "pairs" and aligned.labels is None and aligned.heads.size:
+            raise InputError(
+                "the ensemble votes on (head, label) pairs, and these parses have no labels: give "
+                "CoNLL files with a DEPREL column, or fit again with --votes heads (votes=)"
+            )
         return aggregate_aligned(
             only(aligned, members),
             np.array(self.weights)[members] / max(self.weights),
