@@ -83,6 +83,7 @@ def test_phrase_with_an_unaligned_word_is_wrong():
     assert totals(scores.counts("f1")) == (2, 5, 4)
 
 
+@pytest.mark.filterwarnings("ignore:no word of")
 def test_options():
     gold = parse("a/0/root/VERB %/1/obj:x/SYM $/1/punct/PUNCT", "b/0 c/1 d/1")
     system = parse("a/0 %/1/obj $/2/punct", "b/0 c/1 d/2")

@@ -82,6 +82,7 @@ def test_bad_option(options):
         compare(*three_corpora(0, True), **options)
 
 
+@pytest.mark.filterwarnings("ignore:no word of")
 def test_nothing_to_compare():
     corpus = parse("a/0 b/1")
     with pytest.raises(InputError, match="no words that count"):
