@@ -1,6 +1,7 @@
 """Slips of the hand and of the shell's globs, which must cost neither a file nor a result."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -107,3 +108,20 @@ def test_a_model_that_needs_labels_names_a_way_out(run):
         run("aggregate", name, "--output-format", "heads", "-o", f"{name}.txt")
     errors = run("aggregate", f"{A}.txt", f"{B}.txt", "--model", "model.json", code=2)
     assert "fit again with --votes heads" in errors
+
+
+@pytest.fixture
+def tokens(run):
+    """Gold's words as a tokeniser leaves them, with no heads or labels."""
+    text = Path(GOLD).read_text(encoding="utf-8")
+    bare = re.sub(r"\t\d+\t[a-z:]+(\t_\t\S+)$", r"\t_\t_\1", text, flags=re.MULTILINE)
+    Path("tokens.conllu").write_text(bare, encoding="utf-8")
+    return "tokens.conllu"
+
+
+@pytest.mark.parametrize("options", [[], ["--gold", GOLD], ["--weights", "crh"]])
+def test_a_base_that_does_not_vote_needs_no_heads(run, tokens, options):
+    run("aggregate", A, B, C, "--base", GOLD, "-o", "expected.conllu", *options)
+    assert run("aggregate", A, B, C, "--base", tokens, "-o", "out.conllu", *options) == ""
+    assert Path("out.conllu").read_bytes() == Path("expected.conllu").read_bytes()
+    assert "has HEAD '_'" in run("aggregate", A, tokens, "--base", tokens, *options, code=2)

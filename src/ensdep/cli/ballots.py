@@ -236,7 +236,8 @@ def aggregate_probabilities(args: argparse.Namespace, method: Method) -> Corpus:
         path = args.files[method.base] if isinstance(method.base, int) else method.base
         if is_probabilities(path):
             raise InputError(f"--base {path} has no words; name a CoNLL file or a head list")
-        base = options.read_file(args, path)
+        given = options.read_base(args)
+        base = options.read_file(args, path) if isinstance(given, int) else given
     elif all(map(is_probabilities, args.files)):
         raise InputError("arc probabilities have no words: name a file that does with --base")
     assert method.weights is None or isinstance(method.weights, list)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..corpus import FORMATS, Corpus, read
 from ..corpus.alignment import check_parser_count
+from ..corpus.reading import read_words
 from ..corpus.source import identity
 from ..errors import InputError, InputWarning
 from ..metrics.scope import PUNCTUATION_RULES
@@ -108,7 +109,11 @@ def read_gold(args: argparse.Namespace) -> Corpus:
 def read_base(args: argparse.Namespace) -> int | Corpus:
     """``--base`` as ``align`` takes it: an index into ``args.files``, or another corpus."""
     base = find_base(args)
-    return base if isinstance(base, int) else read_file(args, base)
+    if isinstance(base, int):
+        return base
+    if base == args.gold:
+        return read_gold(args)
+    return read_words(base, format=args.format)
 
 
 def find_base(args: argparse.Namespace) -> int | str:

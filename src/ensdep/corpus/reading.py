@@ -43,8 +43,14 @@ def read(path: PathOrFile, *, format: str | None = None, lenient: bool = False) 
     return Corpus(replace(parts, origin=file and (file, zlib.crc32(parts.heads.data))))
 
 
+def read_words(path: PathOrFile, *, format: str | None) -> Corpus:
+    """Read a base that does not vote. It may be a tokeniser's output, with no heads."""
+    pieces = read_pieces(path, format=format, lenient=True, block_bytes=BLOCK_BYTES, warn=False)
+    return Corpus(Parts.join(list(pieces)))
+
+
 def read_pieces(
-    path: PathOrFile, *, format: str | None, lenient: bool, block_bytes: int
+    path: PathOrFile, *, format: str | None, lenient: bool, block_bytes: int, warn: bool = True
 ) -> Generator[Parts, None, None]:
     """Runs of whole sentences, of about ``block_bytes`` each. An empty file gives an empty one."""
     formats.check_format(format)
@@ -58,7 +64,7 @@ def read_pieces(
                 yield replace(piece, name=source.name)
         except LineError as error:
             raise InputError(f"{source.name}, {error}") from None
-    if n_dropped:
+    if n_dropped and warn:
         warnings.warn(
             f"{source.name}: dropped {n_dropped:,} unusable head{'s' * (n_dropped > 1)}, "
             f"the first on {first_dropped}",

@@ -58,7 +58,14 @@ def stream_aligned(
         cursors: dict[Hashable, _Cursor] = {}
         for file, key, name in zip(files, keys, [*names, None], strict=True):
             if key not in cursors:
-                pieces = read_pieces(file, format=format, lenient=lenient, block_bytes=block_bytes)
+                votes = name is not None  # a base that does not vote needs no heads
+                pieces = read_pieces(
+                    file,
+                    format=format,
+                    lenient=lenient or not votes,
+                    block_bytes=block_bytes,
+                    warn=votes,
+                )
                 cursors[key] = _Cursor(stack.enter_context(closing(pieces)), name)
         leader = cursors.pop(keys[-1])
         while ours := leader.take(block_bytes // _BYTES_A_WORD):

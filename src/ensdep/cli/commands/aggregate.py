@@ -103,11 +103,8 @@ def _parses(
     if any(map(is_probabilities, args.files)):
         yield aggregate_probabilities(args, method)
     elif args.gold is not None or method.needs_whole_text:
-        base = method.base
-        if isinstance(base, str):
-            aligned = align(options.read_files(args), base=options.read_file(args, base))
-        else:
-            aligned = align(options.read_files(args), base=base)
+        base = method.base if isinstance(method.base, int) else options.read_base(args)
+        aligned = align(options.read_files(args), base=base)
         totals.add_votes(aligned)
         yield method.apply(aligned)
     else:

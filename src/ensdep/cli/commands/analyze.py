@@ -65,15 +65,16 @@ def run(args: argparse.Namespace) -> None:
     gold = None if args.gold is None else options.read_gold(args)
     if gold is not None and args.pos is not None:
         gold = read_tags(args.pos, gold)
+    base = options.read_base(args)
     analysis = analyze(
         options.read_files(args),
         gold,
         ensemble=None if args.ensemble is None else options.read_file(args, args.ensemble),
         labelled=args.labelled,
-        base=options.read_base(args),
+        base=base,
     )
     if plot is not None:
-        aligned = align(options.read_files(args), base=options.read_base(args), warn=False)
+        aligned = align(options.read_files(args), base=base, warn=False)
         draw(
             plot, Path(args.plot), analysis, aligned, gold, n_tags=args.tags, sentence=args.sentence
         )
