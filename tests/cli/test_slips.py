@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import ensdep
 from ensdep.cli import main
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "sample"
@@ -125,3 +126,15 @@ def test_a_base_that_does_not_vote_needs_no_heads(run, tokens, options):
     assert run("aggregate", A, B, C, "--base", tokens, "-o", "out.conllu", *options) == ""
     assert Path("out.conllu").read_bytes() == Path("expected.conllu").read_bytes()
     assert "has HEAD '_'" in run("aggregate", A, tokens, "--base", tokens, *options, code=2)
+
+
+@pytest.mark.parametrize("options", [[], ["--gold", GOLD]])
+def test_a_model_takes_another_base(run, tokens, options):
+    run("fit", A, B, C, "--gold", GOLD, "-o", "model.json")
+    Path(tokens).write_bytes(b"# of the base\n" + Path(tokens).read_bytes())
+    command = "aggregate", A, B, C, "--model", "model.json", *options
+    run(*command, "-o", "own.conllu")
+    run(*command, "-o", "out.conllu", "--base", tokens)
+    own, out = ensdep.read("own.conllu"), ensdep.read("out.conllu")
+    assert out.heads.tolist() == own.heads.tolist()
+    assert Path("out.conllu").read_bytes().startswith(b"# of the base\n")

@@ -23,7 +23,7 @@ from ..ensemble.weights import GOLD_FREE, SCHEMES, SUPERVISED, Weights, estimate
 from ..errors import InputError, InputWarning
 from . import options
 
-_SET_BY_MODEL = ("weights", "decoder", "votes", "ties", "base", "validation", "validation_gold")
+_SET_BY_MODEL = ("weights", "decoder", "votes", "ties", "validation", "validation_gold")
 _NOT_FOR_PROBABILITIES = ("votes", "ties", "model", "validation", "validation_gold")
 
 
@@ -113,7 +113,7 @@ class _SavedMethod(Method):
             model.check_names(args.files)
         weights = list(model.weights)
         super().__init__(
-            model.base,
+            model.base if args.base is None else options.find_base(args),
             weights,
             model.decoder,
             model.votes,
