@@ -138,3 +138,10 @@ def test_a_model_takes_another_base(run, tokens, options):
     own, out = ensdep.read("own.conllu"), ensdep.read("out.conllu")
     assert out.heads.tolist() == own.heads.tolist()
     assert Path("out.conllu").read_bytes().startswith(b"# of the base\n")
+
+
+def test_a_fitted_ensemble_keeps_the_words_though_a_head_list_is_best(run):
+    run("aggregate", A, "--output-format", "heads", "-o", "best.txt")
+    run("fit", "best.txt", B, C, "--gold", GOLD, "-o", "model.json")
+    run("aggregate", "best.txt", B, C, "--model", "model.json", "-o", "out")
+    assert ensdep.read("out").forms(0) == ensdep.read(GOLD).forms(0)

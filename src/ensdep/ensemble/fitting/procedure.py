@@ -9,7 +9,7 @@ from ..._trees import NON_PROJECTIVE, tree_faults
 from ..._version import __version__
 from ...corpus import Aligned, Corpus, align
 from ...corpus.alignment import base_index
-from ...corpus.pairing import Named, pair
+from ...corpus.pairing import Named, pair, text_of
 from ...errors import InputError
 from ...limits import MAX_FOLDS
 from ...metrics import Counts, evaluate
@@ -155,7 +155,8 @@ def _bases(parses: Sequence[Corpus], ranking: Sequence[int]) -> list[int]:
     """The best parser of each of the first few segmentations."""
     named = [Named(parse, f"parser {number}") for number, parse in enumerate(parses, 1)]
     bases: list[int] = []
-    for parser in ranking:
+    # A head list comes last: as the base, it would cost the result its words and labels.
+    for parser in sorted(ranking, key=lambda parser: text_of(parses[parser]) is None):
         if len(bases) < _MAX_BASES and all(
             pair(named[other], named[parser], by_sentence=True) is not None for other in bases
         ):
