@@ -309,3 +309,13 @@ def test_invalid_files_are_refused_or_read_right(data):
         assert len(corpus) == sum(int(row[0]) == 1 for row in words), path
         n_read += 1
     assert n_read > 40
+
+
+def test_the_format_is_found_past_thousands_of_comments_and_blank_lines():
+    filler = "# note\n \n" * 3000
+    word = "1\ta\t_\tNN\t_\t_\t0\troot\t_\t_\n"
+    assert (load(word).format, load(filler + word).format) == ("conllx", "conllu")
+    with pytest.raises(InputError, match="line 6001: expected a CoNLL word line"):
+        load(filler + "plain text\n")
+    with pytest.raises(InputError, match="line 6001: CoNLL-U Plus"):
+        load(filler + "# global.columns = ID FORM\n" + word)

@@ -67,7 +67,9 @@ _N_LINES = 64  # that detection looks at
 _ID = re.compile(rb"\d+([-.]\d+)?")
 _HEAD = re.compile(rb"-?\d+|_?")
 _HEAD_LIST = re.compile(rb"[-\d_ \t,.\[\]]+")
-_LINE = re.compile(rb"[^\n]+")
+_COMMENT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \r]*#", re.MULTILINE)
+# Blank lines and comments, of which there may be millions, are passed over within one match.
+_NEXT_LINE = re.compile(rb"\s*(?:#(?![^\S\n]*global\.columns).*\s*){0,1024}(.*)")
 _PLUS = re.compile(rb"#\s*global\.columns\s*=(.*)")
 _CONLLU_COLUMNS = b"ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 
@@ -92,21 +94,24 @@ class Opening:
 
 def opening_of(data: bytes) -> Opening:
     lines: dict[int, bytes] = {}
-    has_comments = False
     number, counted = 1, 0
-    for match in _LINE.finditer(data):
-        number += data.count(b"\n", counted, match.start())
-        counted = match.start()
-        line = match[0].removeprefix(b"\xef\xbb\xbf").strip(b" \r")
+    for match in _NEXT_LINE.finditer(data):
+        if not match[1]:
+            break
+        start = data.rfind(b"\n", 0, match.start(1)) + 1
+        number += data.count(b"\n", counted, start)
+        counted = start
+        line = data[start : match.end()].removeprefix(b"\xef\xbb\xbf").strip(b" \r")
         if (plus := _PLUS.match(line)) and plus[1].split() != _CONLLU_COLUMNS.split():
             raise LineError(number, "CoNLL-U Plus is read only with the ten standard columns")
-        if line.startswith(b"#"):
-            has_comments = True
-        elif line.strip():
+        if line.strip() and not line.startswith(b"#"):
             lines[number] = line
             if len(lines) == _N_LINES:
                 break
-    return Opening(lines, has_comments)
+    end = counted if len(lines) == _N_LINES else len(data)
+    mark = data.find(b"#", 0, end)
+    comment = mark >= 0 and _COMMENT.search(data, data.rfind(b"\n", 0, mark) + 1, end)
+    return Opening(lines, bool(comment))
 
 
 def detect(opening: Opening, format: str | None, name: str) -> Layout | ListLayout:

@@ -80,7 +80,8 @@ def _scan(
     pending, n_lines, has_yielded, is_final = b"", 0, False, False
     while not is_final:
         # Doubling the block keeps the rescanning of a long sentence linear.
-        block = source.read(max(block_bytes, min(len(pending), MAX_SENTENCE_BYTES // 2)))
+        room = MAX_SENTENCE_BYTES + 1 - len(pending)
+        block = source.read(max(block_bytes, min(len(pending), room)))
         pending += block
         # Most files fit one block: looking ahead saves them a second piece.
         if len(block) < block_bytes:
