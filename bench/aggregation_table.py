@@ -12,18 +12,12 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from shayegh.wsj import FIVE, Wsj
+
 import ensdep
 from ensdep import Corpus
 from ensdep.ensemble.weights import SUPERVISED
 
-# The folders of the five runs of each parser.
-WSJ = {
-    "SibNDMV": (1, 2, 3, 4, 5),
-    "LNDMV": (1, 2, 3, 4, 5),
-    "CRFAE": (1, 3, 6, 9, 13),
-    "NEDMV": (6, 8, 11, 13, 15),
-    "NDMV": (2, 3, 7, 16, 20),
-}
 ROWS: list[dict[str, str]] = [
     {},
     *({"decoder": name} for name in ("eisner", "mst", "dpst", "attardi", "word")),
@@ -45,13 +39,9 @@ class Task(NamedTuple):
 
 
 def wsj_tasks(folder: Path) -> Iterator[Task]:
-    def text(split: str, run: int) -> Text:
-        paths = [
-            next((folder / name / str(ids[run])).glob(f"{split}.*")) for name, ids in WSJ.items()
-        ]
-        return Text(list(map(ensdep.read, paths)), ensdep.read(folder / "Gold" / f"{split}.txt"))
-
-    return (Task(text("d", run), text("te", run)) for run in range(5))
+    wsj = Wsj(folder)
+    for run in FIVE:
+        yield Task(*(Text(split.of(run), split.gold) for split in (wsj.validation, wsj.test)))
 
 
 def conll_task(folder: Path) -> Task:

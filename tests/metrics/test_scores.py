@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 from corpus_helpers import load, parse, random_segmentation, random_tree
+from shayegh.wsj import RUNS
 
 import ensdep
 from ensdep import Corpus, InputError, InputWarning, evaluate
@@ -168,16 +169,17 @@ def test_official_scorers_own_cases(data, case):
 
 
 @pytest.mark.parametrize(
-    ("parser", "runs", "published"),
+    ("parser", "published"),
     [
-        ("CRFAE", [1, 3, 6, 9, 13], [53.0, 4.5, 50.4, 4.2]),
-        ("NDMV", [2, 3, 7, 16, 20], [48.1, 3.6, 52.0, 1.8]),
-        ("NEDMV", [6, 8, 11, 13, 15], [51.0, 3.4, 53.6, 0.9]),
-        ("LNDMV", [1, 2, 3, 4, 5], [62.4, 0.6, 63.4, 0.5]),
-        ("SibNDMV", [1, 2, 3, 4, 5], [64.3, 0.2, 64.9, 0.3]),
+        ("CRFAE", [53.0, 4.5, 50.4, 4.2]),
+        ("NDMV", [48.1, 3.6, 52.0, 1.8]),
+        ("NEDMV", [51.0, 3.4, 53.6, 0.9]),
+        ("LNDMV", [62.4, 0.6, 63.4, 0.5]),
+        ("SibNDMV", [64.3, 0.2, 64.9, 0.3]),
     ],
 )
-def test_individuals_in_table_4_of_shayegh_et_al(data, parser, runs, published):
+def test_individuals_in_table_4_of_shayegh_et_al(data, parser, published):
+    runs = RUNS[parser]
     folder = data / "wsj/individuals"
     gold = ensdep.read(folder / "Gold/te.txt")
     scores = [evaluate(ensdep.read(next(folder.glob(f"{parser}/{n}/te.*"))), gold) for n in runs]
