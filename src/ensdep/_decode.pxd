@@ -32,7 +32,7 @@ cdef object decode_batch(Method method, str kind, scores, lengths, single_root, 
 
 cdef inline double limit_for(const Sentence* sentence) noexcept nogil:
     """Sums past this magnitude keep too little of ordinary scores."""
-    return 4294967296.0 if sentence.is_double else 65536.0
+    return 4294967296.0 if sentence.is_double else 8192.0
 
 
 cdef inline void write_heads(int64_t* heads, const int32_t* column, int n_words) noexcept nogil:

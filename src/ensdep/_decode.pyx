@@ -16,7 +16,7 @@ from ._core cimport (
     run_tasks,
     should_stop,
 )
-from ._masks cimport Tiers, widen
+from ._masks cimport Masks, widen
 from ._scores cimport raise_failure, read_batch, sentence_of
 
 import numpy as np
@@ -53,7 +53,7 @@ cdef int decode_sentence(
     cdef int status = UNSETTLED, n_words = sentence.n_words
     cdef int32_t* column = <int32_t*>reserve(workspace, HEADS, n_words * sizeof(int32_t))
     cdef Sentence wide
-    cdef Tiers tiers
+    cdef Masks masks
     heads[0] = 0
     if not n_words:
         return OK
@@ -62,7 +62,7 @@ cdef int decode_sentence(
     if not fixes_a_head(sentence):
         status = decoder(sentence, limit_for(sentence), workspace, column)
     if status != OK and status != NO_MEMORY and status != INTERRUPTED:
-        status = widen(sentence, workspace, 0, &wide, &tiers)
+        status = widen(sentence, workspace, 0, &wide, &masks)
         if status == OK:
             status = decoder(&wide, INFINITY, workspace, column)
     if status == OK:

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 from ._core cimport OK, Failure, Workspace, run_tasks
 from ._kbest_projective cimport rank_projective
 from ._kbest_trees cimport rank_trees
-from ._masks cimport Tiers, widen
+from ._masks cimport Masks, widen
 from ._scores cimport Batch, Sentence, raise_failure, read_batch, score_at
 
 import numbers
@@ -30,9 +30,9 @@ cdef struct Job:
 cdef int rank_task(void* context, Py_ssize_t _, Workspace* workspace) noexcept nogil:
     cdef Job* job = <Job*>context
     cdef Sentence wide
-    cdef Tiers tiers
+    cdef Masks masks
     cdef int tree, word, head, side = job.batch.first.n_words + 1
-    cdef int status = widen(&job.batch.first, workspace, 0, &wide, &tiers)
+    cdef int status = widen(&job.batch.first, workspace, 0, &wide, &masks)
     workspace.sentence = 0
     if status == OK and side > 1:
         status = (rank_projective if job.projective else rank_trees)(
@@ -73,6 +73,7 @@ def kbest(scores, k, *, projective, single_root=True):
         raise InputError("kbest takes one sentence; expected scores of shape (n+1, n+1)")
     if not isinstance(k, numbers.Integral) or not 1 <= k <= most:
         raise InputError(f"k is {k!r}; expected a whole number from 1 to {most}")
+    k = int(k)
     heads, totals = np.zeros((k, side), np.int64), np.zeros((2, k))
     job.projective, job.k, job.n_trees = projective, k, 1
     job.trees = <int64_t*>cnp.PyArray_DATA(heads)

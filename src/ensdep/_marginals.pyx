@@ -19,7 +19,7 @@ from ._core cimport (
     run_tasks,
     should_stop,
 )
-from ._masks cimport Tiers, widen
+from ._masks cimport Masks, unscaled, widen
 from ._scores cimport Batch, Sentence, raise_failure, read_batch, score_at, sentence_of
 
 import numpy as np
@@ -39,19 +39,19 @@ cdef struct Job:
 
 
 cdef double lowered_by(
-    const Sentence* sentence, const Sentence* marginals, const Tiers* tiers
+    const Sentence* sentence, const Sentence* marginals, const Masks* masks
 ) noexcept nogil:
     """What lowering the masks took from each tree that has any weight. All use equally many."""
     cdef double score, uses, total = 0
-    cdef int tier, word, head
-    for tier in range(tiers.count):
+    cdef int mask, word, head
+    for mask in range(masks.count):
         uses = 0
         for word in range(1, sentence.n_words + 1):
             for head in range(sentence.n_words + 1):
                 score = score_at(sentence, word, head)
-                if head != word and fabs(score) == tiers.original[tier]:
+                if head != word and fabs(score) == masks.original[mask]:
                     uses += copysign(score_at(marginals, word, head), score)
-        total += rint(uses) * (tiers.original[tier] - tiers.reduced[tier])
+        total += rint(uses) * (masks.original[mask] - masks.lowered[mask])
     return total
 
 
@@ -80,7 +80,7 @@ cdef void write_marginals(Job* job, Py_ssize_t index, const Sentence* result) no
 cdef int sum_task(void* context, Py_ssize_t index, Workspace* workspace) noexcept nogil:
     cdef Job* job = <Job*>context
     cdef Sentence wide, sentence = sentence_of(&job.batch, index)
-    cdef Tiers tiers
+    cdef Masks masks
     cdef int n_words = sentence.n_words
     cdef double* log_partition = job.log_partitions + index
     cdef SumKernel kernel = workspace.kernels.matrix_tree
@@ -95,14 +95,14 @@ cdef int sum_task(void* context, Py_ssize_t index, Workspace* workspace) noexcep
     cdef void* scratch = reserve(workspace, CHART, size)
     if not scratch:
         return NO_MEMORY
-    cdef int status = widen(&sentence, workspace, SLACK, &wide, &tiers)
+    cdef int status = widen(&sentence, workspace, SLACK, &wide, &masks)
     if status == OK:
         status = kernel(
             <double*>wide.scores, n_words, wide.single_root,
-            job.marginals != NULL or tiers.count > 0, scratch, &workspace.pulse, log_partition,
+            job.marginals != NULL or masks.count > 0, scratch, &workspace.pulse, log_partition,
         )
     if status == OK:
-        log_partition[0] = log_partition[0] / tiers.scale + lowered_by(&sentence, &wide, &tiers)
+        log_partition[0] = unscaled(log_partition[0], &masks) + lowered_by(&sentence, &wide, &masks)
         if job.marginals:
             write_marginals(job, index, &wide)
     return status

@@ -24,7 +24,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
         elif type(value) is not np.ndarray and hasattr(value, "filled"):
             raise TypeError("it is a masked array; call filled() on it first")
         return np.asarray(value)
-    except (TypeError, ValueError, NotImplementedError) as error:
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} cannot be read as an array of numbers: {error}") from None
 
 

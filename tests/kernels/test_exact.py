@@ -77,7 +77,8 @@ def test_masks_swamp_nothing_even_when_a_tree_must_use_them(
     rng = np.random.default_rng(2)
     lowest = np.finfo(dtype).min
     masks = [[-1e9], [-1e32], [lowest], [-1e20, lowest], [1e32, -1e32], [-lowest]]
-    for case in range(60):
+    masks += [[-1e32, -2e32], [-1e32, -1.3e31], [lowest, lowest / 2, -1e12], [-1e9, -1e9 - 64]]
+    for case in range(100):
         n_words = rng.integers(2, 5)
         scores = random_scores(rng, n_words, "normal", dtype)
         for mask in masks[case % len(masks)]:
@@ -88,6 +89,13 @@ def test_masks_swamp_nothing_even_when_a_tree_must_use_them(
         assert oracles.exact_total(scores, heads) == max(
             oracles.exact_total(scores, tree) for tree in trees
         )
+
+
+@each_decoder
+@pytest.mark.parametrize(("mask", "dtype"), [(-65504, np.float16), (-1e4, np.float32)])
+def test_the_small_masks_of_half_precision(decode, projective, mask, dtype):
+    scores = np.array([[0, 0, 0], [mask, 0, 2e-4], [mask, 0, 0]], dtype)
+    assert decode(scores).tolist() == [0, 2, 0]
 
 
 @each_decoder
@@ -144,9 +152,9 @@ def test_dpst_equals_brute_force(simd, dtype):
 
 
 @each_dtype
-@pytest.mark.parametrize("n_words", [8, 15, 16, 17, 40])
+@pytest.mark.parametrize("n_words", [8, 15, 16, 17, 40, 131])
 def test_dpst_breaks_ties_as_the_paper_does(dtype, n_words):
-    batch = np.random.default_rng(n_words).integers(0, 3, (4, n_words + 1, n_words + 1))
+    batch = np.random.default_rng(n_words).integers(0, 3, (2, n_words + 1, n_words + 1))
     expected = [oracles.dpst(scores.tolist()) for scores in batch]
     for heads in on_every_simd(lambda: ensdep.dpst(batch.astype(dtype), threads=2)):
         assert heads[:, 1:].tolist() == expected

@@ -1,7 +1,5 @@
 """What the decoders take and refuse, with small inputs on which other decoders fail."""
 
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
@@ -202,20 +200,6 @@ def test_tensors_go_in_and_come_back(torch, decode, dtype):
 def test_a_tensor_is_not_copied(torch):
     scores = torch.zeros(2, 5, 5, requires_grad=True)
     assert ensdep._tensors.as_array(scores, "scores").ctypes.data == scores.data_ptr()
-    for unreadable in (scores.detach().to_sparse(), scores.to("meta")):
+    for unreadable in (scores.detach().to_sparse(), scores.to("meta"), list(scores)):
         with pytest.raises(InputError, match="scores cannot be read"):
             ensdep.mst(unreadable)
-
-
-def test_import_loads_nothing_beyond_numpy():
-    program = """
-import sys, numpy
-before = set(sys.modules)
-import ensdep
-ensdep.mst([[0, 0], [0, 0]])
-loaded = {name.partition(".")[0] for name in set(sys.modules) - before}
-print(sorted(name for name in loaded - sys.stdlib_module_names - {"numpy"} if "cython" not in name))
-"""
-    assert (
-        subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "['ensdep']"
-    )

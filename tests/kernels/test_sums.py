@@ -72,6 +72,28 @@ def test_a_mask_acts_as_minus_infinity(simd, projective, single_root, dtype):
             )
 
 
+@pytest.mark.parametrize("n_masks", [2, 20])
+def test_unequal_masks_near_the_minimum(projective, single_root, n_masks):
+    options = {"projective": projective, "single_root": single_root}
+    scores = random_scores(np.random.default_rng(7), 24, "normal")
+    masked = scores.copy()
+    scores[1, 3 : 3 + n_masks] = -np.inf
+    masked[1, 3 : 3 + n_masks] = np.finfo(float).min / np.arange(1, n_masks + 1)
+    for function in (ensdep.marginals, ensdep.log_partition):
+        np.testing.assert_allclose(
+            function(masked, **options), function(scores, **options), 0, 1e-9
+        )
+
+
+def test_two_masks_when_every_tree_needs_one(projective, single_root):
+    options = {"projective": projective, "single_root": single_root}
+    scores, masked = np.zeros((4, 4)), np.full((4, 4), -1e32)
+    scores[1, 2], masked[1, 2] = -np.inf, -2e32
+    np.testing.assert_allclose(
+        ensdep.marginals(masked, **options), ensdep.marginals(scores, **options), 0, 1e-7
+    )
+
+
 def test_a_word_that_is_masked_throughout_leaves_the_rest_exact(projective, single_root):
     options = {"projective": projective, "single_root": single_root}
     scores = random_scores(np.random.default_rng(4), 6, "normal")
