@@ -129,6 +129,9 @@ def dpst(scores):
         return max(options, key=lambda option: option[0])
 
     heads = [0] * (len(scores) - 1)
+    for b in reversed(range(len(heads))):  # keeps the recursion shallow
+        for e in range(b, len(scores)):
+            forest(b, e)
     nodes = list(phrase(0, len(heads))[1])
     for word, children in nodes:
         nodes += children

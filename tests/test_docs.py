@@ -21,7 +21,12 @@ MODULES = sorted(
     {each.name for each in pkgutil.walk_packages(ensdep.__path__, "ensdep.", lambda name: None)}
     - {"ensdep.__main__"}
 )
-EXTRAS = {"ensdep.autograd": "torch", "training.md": "torch", "ensdep.plot": "matplotlib"}
+EXTRAS = {
+    "ensdep.autograd": "torch",
+    "training.md": "torch",
+    "ensdep.plot": "matplotlib",
+    "plots.md": "matplotlib",
+}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

@@ -31,7 +31,21 @@ cdef extern from *:
     #else
     #define MAX_KEPT_BYTES (8 << 20)
     #endif
+
+    /* A long sentence's chart spans more small pages than the CPU can keep track of. */
+    #ifdef __linux__
+    #include <sys/mman.h>
+    #endif
+    static void advise_huge_pages(void *block, size_t size)
+    {
+    #ifdef MADV_HUGEPAGE
+        const size_t skipped = -(uintptr_t)block % 65536;
+        if (block && size > (2 << 20))
+            madvise((char *)block + skipped, size - skipped, MADV_HUGEPAGE);
+    #endif
+    }
     """
+    void advise_huge_pages(void* block, size_t size) nogil
     const size_t MAX_KEPT_BYTES  # a larger buffer is freed when its call returns
 
 
@@ -106,6 +120,7 @@ cdef void free_workspace(Workspace* workspace) noexcept nogil:
 cdef void* grow(Buffer* buffer, size_t size) noexcept nogil:
     free(buffer.block)
     buffer.block = malloc(size + 64)
+    advise_huge_pages(buffer.block, size)
     buffer.aligned = <char*>((<uintptr_t>buffer.block + 63) & ~<uintptr_t>63)
     buffer.size = size + 1 if buffer.block else 0
     return buffer.aligned

@@ -12,4 +12,5 @@ cdef int shape_faults(const int32_t* heads, int n_words, int32_t* scratch) noexc
 cdef bint has_crossing(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil
 
 cdef int check_offsets(offsets, Py_ssize_t n_words) except -1
-cdef int check_heads(heads, offsets, str owner) except -1
+cdef int check_heads(heads, offsets) except -1
+cdef object contiguous(values, int dtype, int min_ndim, int max_ndim)

@@ -1,6 +1,7 @@
 """What keeps a HEAD column from being a projective tree, found in linear time."""
 
 cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
@@ -63,7 +64,7 @@ cdef int check_offsets(offsets, Py_ssize_t n_words) except -1:
     cdef const int64_t* bounds = <const int64_t*>cnp.PyArray_DATA(offsets)
     cdef Py_ssize_t sentence, n_sentences = offsets.size - 1
     cdef int64_t longest = 0
-    if offsets.ndim != 1 or n_sentences < 0 or bounds[0] != 0 or bounds[n_sentences] != n_words:
+    if n_sentences < 0 or bounds[0] != 0 or bounds[n_sentences] != n_words:
         raise InputError(f"offsets must run from 0 to the number of words, {n_words}")
     for sentence in range(n_sentences):
         if bounds[sentence + 1] < bounds[sentence]:
@@ -77,40 +78,56 @@ cdef int check_offsets(offsets, Py_ssize_t n_words) except -1:
     return <int>longest
 
 
-cdef int check_heads(heads, offsets, str owner) except -1:
-    """Check that each of the contiguous int32 heads lies in its sentence, or is -1."""
+cdef int check_heads(heads, offsets) except -1:
+    """Check that each contiguous int32 head lies in its sentence, or is -1. Rows are parsers."""
     cdef const int32_t* values = <const int32_t*>cnp.PyArray_DATA(heads)
     cdef const int64_t* bounds = <const int64_t*>cnp.PyArray_DATA(offsets)
-    cdef Py_ssize_t sentence, word, length
-    for sentence in range(offsets.size - 1):
-        length = bounds[sentence + 1] - bounds[sentence]
-        for word in range(bounds[sentence], bounds[sentence + 1]):
-            if not -1 <= values[word] <= length:
-                raise InputError(
-                    f"{owner}sentence {sentence + 1}, word {word - bounds[sentence] + 1}: "
-                    f"the head is {values[word]}; expected 0 to {length}"
-                )
+    cdef Py_ssize_t parser, sentence, word, length, n_sentences = offsets.size - 1
+    for parser in range(len(heads) if heads.ndim == 2 else 1):
+        for sentence in range(n_sentences):
+            length = bounds[sentence + 1] - bounds[sentence]
+            for word in range(bounds[sentence], bounds[sentence + 1]):
+                if not -1 <= values[word] <= length:
+                    owner = f"parser {parser + 1}, " if heads.ndim == 2 else ""
+                    raise InputError(
+                        f"{owner}sentence {sentence + 1}, word {word - bounds[sentence] + 1}: "
+                        f"the head is {values[word]}; expected 0 to {length}"
+                    )
+        values += bounds[n_sentences]
     return 0
 
 
+cdef object contiguous(values, int dtype, int min_ndim, int max_ndim):
+    return cnp.PyArray_FROMANY(
+        values, dtype, min_ndim, max_ndim, cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST
+    )
+
+
 def tree_faults(heads, offsets):
-    """Return each sentence's faults as bit flags; 0 is a projective tree with one root."""
-    heads = np.require(heads, np.int32, "CA").reshape(-1)
-    offsets = np.require(offsets, np.int64, "CA")
-    cdef int longest = check_offsets(offsets, heads.size)
-    check_heads(heads, offsets, "")
+    """Return each sentence's faults as bit flags; 0 is a projective tree with one root.
+
+    If ``heads`` has a row for each parser, a sentence has every fault that any of them has.
+    """
+    heads = contiguous(heads, cnp.NPY_INT32, 1, 2)
+    offsets = contiguous(offsets, cnp.NPY_INT64, 1, 1)
+    cdef int longest = check_offsets(offsets, heads.shape[heads.ndim - 1])
+    check_heads(heads, offsets)
     cdef Py_ssize_t sentence, n_sentences = offsets.size - 1
-    result = np.empty(n_sentences, np.uint8)
+    cdef Py_ssize_t _, n_parsers = len(heads) if heads.ndim == 2 else 1
+    result = np.zeros(n_sentences, np.uint8)
     memory = np.empty(3 * (longest + 1), np.int32)
     cdef const int32_t* values = <const int32_t*>cnp.PyArray_DATA(heads)
     cdef const int64_t* bounds = <const int64_t*>cnp.PyArray_DATA(offsets)
     cdef uint8_t* faults = <uint8_t*>cnp.PyArray_DATA(result)
     cdef int32_t* scratch = <int32_t*>cnp.PyArray_DATA(memory)
     cdef int length
-    with nogil:
-        for sentence in range(n_sentences):
-            length = <int>(bounds[sentence + 1] - bounds[sentence])
-            faults[sentence] = shape_faults(values + bounds[sentence], length, scratch)
-            if has_crossing(values + bounds[sentence], length, scratch):
-                faults[sentence] |= NON_PROJECTIVE
+    for _ in range(n_parsers):
+        with nogil:
+            for sentence in range(n_sentences):
+                length = <int>(bounds[sentence + 1] - bounds[sentence])
+                faults[sentence] |= shape_faults(values, length, scratch)
+                if has_crossing(values, length, scratch):
+                    faults[sentence] |= NON_PROJECTIVE
+                values += length
+        PyErr_CheckSignals()
     return result

@@ -38,7 +38,7 @@ from ._eisner cimport decode_eisner
 from ._greedy cimport decode_attardi, decode_words
 from ._mst cimport decode_mst
 from ._scores cimport Sentence
-from ._trees cimport CYCLE, INCOMPLETE, NON_PROJECTIVE, check_heads, check_offsets
+from ._trees cimport CYCLE, INCOMPLETE, NON_PROJECTIVE, check_heads, check_offsets, contiguous
 
 import numpy as np
 
@@ -276,7 +276,7 @@ cdef Py_ssize_t plan(Job* job, int64_t n_sentences, int longest, int64_t* ends) 
 
 cdef object whole_weights(Job* job, weights, tuple shape):
     """Check the weights. Those of whole parsers become the smallest whole numbers they can."""
-    weights = np.ones(shape[0]) if weights is None else np.require(weights, np.float64, "CA")
+    weights = contiguous([1] * shape[0] if weights is None else weights, cnp.NPY_FLOAT64, 0, 0)
     if weights.shape != shape and weights.shape != shape[:1]:
         raise InputError(f"weights has shape {weights.shape}; expected {shape[:1]} or {shape}")
     cdef const double* given = <const double*>cnp.PyArray_DATA(weights)
@@ -302,19 +302,13 @@ cdef int position_in(tuple choices, choice, str name) except -1:
     return choices.index(choice)
 
 
-cdef int check_votes(heads, offsets) except -1:
-    for parser in range(len(heads)):
-        check_heads(heads[parser], offsets, f"parser {parser + 1}, ")
-    return 0
-
-
 def decode_votes(
     heads, offsets, weights=None, *, decoder="auto", ties="leftmost", threads=1, faults=None
 ):
     """Return the flat HEAD column that the votes decode to.
 
     ``heads`` has a row for each parser, with -1 where it abstains. ``weights`` has one entry a
-    parser or one a vote. ``faults`` is the bitwise OR of the parsers' ``tree_faults``; it saves
+    parser or one a vote. ``faults`` is their ``tree_faults``; it saves
     finding them again for ``auto``, and speeds up ``dpst``.
     """
     cdef Job job
@@ -324,8 +318,8 @@ def decode_votes(
     job.by_parser = position_in(TIES, ties, "ties")
     # DPST's totals grow with the sentence, and must leave a float64 room for the ranks.
     job.digits = 8 if job.by_parser and job.decoder == DPST else 12
-    heads = np.require(heads, np.int32, "CA")
-    offsets = np.require(offsets, np.int64, "CA")
+    heads = contiguous(heads, cnp.NPY_INT32, 0, 0)
+    offsets = contiguous(offsets, cnp.NPY_INT64, 1, 1)
     if heads.ndim != 2 or not 1 <= len(heads) <= MAX_PARSERS:
         raise InputError(
             f"the votes have shape {heads.shape}; expected (parsers, words), "
@@ -335,11 +329,10 @@ def decode_votes(
     cdef int64_t n_sentences = len(offsets) - 1
     weights = whole_weights(&job, weights, heads.shape)
     if faults is None and job.decoder == AUTO:
-        check_votes(heads, offsets)
-        faults = np.bitwise_or.reduce([tree_faults(row, offsets) for row in heads])
+        faults = tree_faults(heads, offsets)
     job.faults = NULL
     if faults is not None:
-        faults = np.require(faults, np.uint8, "CA").reshape(n_sentences)
+        faults = contiguous(faults, cnp.NPY_UINT8, 1, 1).reshape(n_sentences)
         job.faults = <const uint8_t*>cnp.PyArray_DATA(faults)
 
     result = np.empty(heads.shape[1], np.int32)
@@ -356,6 +349,6 @@ def decode_votes(
     job.result = <int32_t*>cnp.PyArray_DATA(result)
     cdef Py_ssize_t n_runs = plan(&job, n_sentences, longest, <int64_t*>cnp.PyArray_DATA(ends))
     if run_tasks(decode_run, &job, n_runs, n_threads, &failure) != OK:
-        check_votes(heads, offsets)
+        check_heads(heads, offsets)
         raise InputError("the votes changed while they were being decoded")
     return result

@@ -110,7 +110,7 @@ def test_the_meta_classifier_learns_whom_to_trust_where(decoder):
 
 def test_the_meta_classifier_names_its_extra(made_up, monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.linear_model", None)
-    with pytest.raises(InputError, match=r"ensdep\[learn\]"):
+    with pytest.raises(InputError, match="`learn` extra"):
         estimate_weights(*made_up([0.5, 0.6]), scheme="meta")
 
 

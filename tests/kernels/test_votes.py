@@ -63,7 +63,7 @@ def test_equals_the_oracle(simd, decoder, lanes, ties):
     sentences, weights, _ = corpus(lanes)
     heads, offsets = flatten(sentences)
     scores, right = expected(decoder, lanes, ties)
-    faults = np.bitwise_or.reduce([_trees.tree_faults(row, offsets) for row in heads])
+    faults = _trees.tree_faults(heads, offsets)
     for options in ({}, {"threads": 3, "faults": faults}):
         result = decode_votes(heads, offsets, weights, decoder=decoder, ties=ties, **options)
         trees = split(result, offsets)

@@ -22,10 +22,15 @@ static int FN(dpst)(const void *matrix, ptrdiff_t stride, int n_words, double li
     }
     if (!sound) return ENS_BAD_SCORE;
 
-    for (int width = 1; width <= n_words; width++) {
-        for (int start = 0; start <= n_words - width; start += LANES)
-            FN(dpst_items)(chart, layout, width, start);
-        if (ens_should_stop(pulse, (int64_t)width * n_words)) return ENS_INTERRUPTED;
+    /* A long sentence takes several widths at each start, while their operands are in the cache. */
+    const int n_widths = n_words > 128 ? 32 : 1;
+    for (int narrowest = 1; narrowest <= n_words; narrowest += n_widths) {
+        for (int start = (n_words - narrowest) / LANES * LANES; start >= 0; start -= LANES) {
+            const int end = smaller(narrowest + n_widths, n_words - start + 1);
+            for (int width = narrowest; width < end; width++)
+                FN(dpst_items)(chart, layout, width, start);
+        }
+        if (ens_should_stop(pulse, (int64_t)n_widths * narrowest * n_words)) return ENS_INTERRUPTED;
     }
     const T best = chart[ens_at(layout, ENS_PHRASE, n_words, 0)];
     if (!(best > -(T)limit)) return best > -INFINITY ? ENS_UNSETTLED : ENS_NO_TREE;

@@ -52,7 +52,7 @@ class Aligned:
     @cached_property
     def _faults(self) -> Flags:
         """For each sentence, the ``tree_faults`` that any parser's votes have."""
-        return _any_faults(tree_faults(row, self.offsets) for row in self.heads)
+        return frozen(tree_faults(self.heads, self.offsets))
 
     def __repr__(self) -> str:
         return f"<Aligned: {len(self.heads)} parsers, {self.heads.shape[1]:,} words>"
@@ -186,12 +186,9 @@ def assemble(
     )
     if all(paired is None for paired in partners):
         # Finding the faults costs as much as decoding, and each corpus has cached its own.
-        vars(aligned)["_faults"] = _any_faults(corpus._faults for corpus in parses)
+        faults = reduce(np.bitwise_or, (corpus._faults for corpus in parses))
+        vars(aligned)["_faults"] = frozen(faults)
     return aligned
-
-
-def _any_faults(faults: Iterable[Flags]) -> Flags:
-    return frozen(reduce(np.bitwise_or, faults))
 
 
 def _root_spelling(base: Corpus, label_names: tuple[str, ...]) -> dict[str, str]:

@@ -30,7 +30,7 @@ class MetaClassifier(Weights):
             from sklearn.linear_model import LogisticRegression
         except ImportError as error:
             raise InputError(
-                "the meta-classifier needs scikit-learn: pip install 'ensdep[learn]', "
+                "the meta-classifier needs scikit-learn: install ensdep's `learn` extra, "
                 "or use another weighting, such as log_odds"
             ) from error
         super().__init__("meta", accuracy(marks))
