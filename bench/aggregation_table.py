@@ -8,6 +8,7 @@ DIR has the folders ``wsj/individuals`` (the outputs that Shayegh et al. publish
 import argparse
 import warnings
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -80,6 +81,8 @@ def main() -> None:
     for needed in ("wsj/individuals", "conll18/af_afribooms_aligned", "conll18/en_ewt_aligned"):
         if not (data / needed).is_dir():
             parser.error(f"{data} has no folder {needed}; docs/aggregation.md names the sources")
+    if find_spec("sklearn") is None:
+        parser.error('the meta-classifier needs scikit-learn; run `pip install ".[learn]"`')
     warnings.simplefilter("ignore", ensdep.InputWarning)
     columns = {
         "WSJ, UAS": list(wsj_tasks(data / "wsj" / "individuals")),

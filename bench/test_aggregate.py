@@ -3,10 +3,11 @@
 import baseline
 import numpy as np
 import pytest
+from shayegh import wsj
 
 import ensdep
 
-RUN = ["SibNDMV/1", "LNDMV/1", "CRFAE/1", "NEDMV/6", "NDMV/2"]
+RUN = [wsj.NAMES[parser] for parser in wsj.FIVE[0]]
 
 
 def read(data, parser, split):
