@@ -1,4 +1,4 @@
-"""Sums over all trees. The kernels are _simd/inside_outside.h and _simd/matrix_tree.h."""
+"""Sums over all trees. The kernels are _simd/projective_sums.h and _simd/matrix_tree.h."""
 
 cimport numpy as cnp
 from libc.math cimport copysign, fabs, rint

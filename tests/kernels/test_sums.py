@@ -15,7 +15,7 @@ pytestmark = [
 ]
 
 
-@pytest.mark.parametrize("scale", [1, 40, 3000, 1e6])
+@pytest.mark.parametrize("scale", [1, 40, 300, 3000, 1e6])
 def test_equal_brute_force(simd, projective, single_root, scale):
     rng = np.random.default_rng(1)
     options = {"projective": projective, "single_root": single_root}
@@ -32,7 +32,7 @@ def test_equal_brute_force(simd, projective, single_root, scale):
         np.testing.assert_allclose(ensdep.marginals(scores, **options), expected[1], 0, tolerance)
 
 
-@pytest.mark.parametrize("n", [1, 2, 7, 8, 9, 40, 300])
+@pytest.mark.parametrize("n", [1, 2, 7, 8, 9, 40, 200, 201])
 def test_zero_scores_count_the_trees(simd, projective, single_root, n):
     count = {
         (False, True): n ** (n - 1),
@@ -45,7 +45,7 @@ def test_zero_scores_count_the_trees(simd, projective, single_root, n):
     assert result == pytest.approx(math.log(count), abs=1e-10)
 
 
-@pytest.mark.parametrize("scale", [1, 300])
+@pytest.mark.parametrize("scale", [1, 30, 300])
 def test_marginals_are_the_gradient_on_long_sentences(simd, projective, single_root, scale):
     rng = np.random.default_rng(2)
     scores, direction = rng.normal(size=(2, 38, 38))

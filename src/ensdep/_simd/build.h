@@ -99,7 +99,7 @@ typedef int16_t i16_element, i16_bits;
 #include "vote_lanes.h"
 #undef TYPE
 
-/* The same recurrence with the logarithm of a sum in place of the best. */
+/* The same recurrence with a sum in place of the best: of logarithms, then of plain weights. */
 #undef SUM
 #undef FN
 #define SUM(op) log_sum_##op
@@ -107,6 +107,15 @@ typedef int16_t i16_element, i16_bits;
 #define TYPE f64
 #include "recurrences.h"
 #include "inside_outside.h"
+
+#undef SUM
+#undef FN
+#define SUM(op) plain_sum_##op
+#define FN(name) JOIN(name, plain)
+#include "recurrences.h"
+#include "inside_outside.h"
+
+#include "projective_sums.h"
 #include "matrix_tree.h"
 
 const ens_kernels JOIN(ens, ISA) = {

@@ -95,9 +95,13 @@ ENS_INLINE size_t ens_dpst_bytes(int n_words, int item_size)
            (size_t)(n_words + 4) * sizeof(ens_pending);
 }
 
+#define ENS_MAX_PLAIN_WORDS 200
+
 ENS_INLINE size_t ens_inside_outside_bytes(int n_words)
 {
-    return 2 * ens_chart_bytes(n_words + 1, ENS_EISNER_PLANES, sizeof(double));
+    const size_t rows = n_words <= ENS_MAX_PLAIN_WORDS ? n_words + 1 : 0;
+    return rows * ens_padded(n_words + 1) * sizeof(double) +
+           2 * ens_chart_bytes(n_words + 1, ENS_EISNER_PLANES, sizeof(double));
 }
 
 ENS_INLINE size_t ens_matrix_tree_bytes(int n_words)

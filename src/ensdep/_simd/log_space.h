@@ -81,6 +81,33 @@ ENS_INLINE f64_vec log_sum_value(log_sum_type sum)
 }
 
 #define log_sum_trace(sum, value) (value)
+#define log_sum_times f64_add
+#define log_sum_logs 1
+
+/* The same sum on plain weights. */
+typedef f64_vec plain_sum_type;
+#define plain_sum_nothing() f64_set(0)
+#define plain_sum_add(sum, term, split, earlier) \
+    ((void)(split), (void)(earlier), f64_add(sum, term))
+#define plain_sum_value(sum) (sum)
+#define plain_sum_trace(sum, value) (value)
+#define plain_sum_times f64_mul
+#define plain_sum_logs 0
+
+/* For code that serves both: with `logs`, a weight is held as its logarithm. */
+ENS_INLINE f64_vec times(int logs, f64_vec a, f64_vec b)
+{
+    return logs ? f64_add(a, b) : f64_mul(a, b);
+}
+
+ENS_INLINE f64_vec as_probability(int logs, f64_vec v) { return logs ? exp_below_one(v) : v; }
+
+ENS_INLINE f64_vec inverse_of(int logs, f64_vec weight)
+{
+    const f64_vec zero = f64_set(0), least = f64_set(1e-300);
+    if (logs) return f64_sub(zero, weight);
+    return f64_if_less(least, weight, f64_div(f64_set(1), f64_max(weight, least)), zero);
+}
 
 /* The largest of `count` numbers that lie `step` apart. */
 ENS_INLINE double peak_of(const double *values, ptrdiff_t step, int count)

@@ -22,13 +22,6 @@ typedef struct {
     double *pivots, *totals, *shares, *inflow;
 } elimination;
 
-ENS_INLINE f64_vec times(int logs, f64_vec a, f64_vec b)
-{
-    return logs ? f64_add(a, b) : f64_mul(a, b);
-}
-
-ENS_INLINE f64_vec as_probability(int logs, f64_vec v) { return logs ? exp_below_one(v) : v; }
-
 /* Scales each word's row to a peak of 1, and returns the logarithm of what was taken out. */
 ENS_INLINE double load_weights(const elimination *e, const double *matrix, int n_words,
                                int single_root, int logs)
@@ -119,10 +112,7 @@ ENS_INLINE int restore(const elimination *e, double *matrix, int n_words, int si
     const f64_vec zero = f64_set(0);
     for (ptrdiff_t row = stride; row <= n_words * stride; row += stride) {
         for (ptrdiff_t at = row; at <= row + n_words; at += f64_lanes) {
-            const f64_vec weight = f64_load(e->reduced + at);
-            const f64_vec inverse = logs ? f64_sub(zero, weight) : f64_div(f64_set(1), weight);
-            f64_store(e->inverse + at,
-                      logs ? inverse : f64_if_less(f64_set(1e-300), weight, inverse, zero));
+            f64_store(e->inverse + at, inverse_of(logs, f64_load(e->reduced + at)));
             f64_store(e->mass + at, zero);
         }
     }
