@@ -4,12 +4,12 @@ from libc.stdint cimport int32_t
 from ._core cimport Workspace
 
 
-# The parsers' votes on one sentence. Parser k's start at heads[k * stride].
+# The parsers' votes on one sentence. Parser k's begin at rows[k][start].
 cdef struct Ballot:
-    const int32_t* heads
-    ptrdiff_t stride
+    const int32_t** rows
+    ptrdiff_t start, stride
     int n_parsers, n_words
-    const double* weights  # one a parser, already whole numbers; or one a vote, laid out as heads
+    const double* weights  # one a parser, already whole numbers; or one a vote, in rows of `stride`
     bint per_vote
     double scale  # makes the weights of single votes whole numbers
     double rank_room  # for ties="parser", the factor that leaves room for a rank; else 0

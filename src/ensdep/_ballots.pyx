@@ -96,7 +96,7 @@ cdef inline int tally_arcs(
     cdef cell_t* row
     cdef cell_t weight
     for parser in range(ballot.n_parsers):
-        heads, row = ballot.heads + parser * ballot.stride, cells
+        heads, row = ballot.rows[parser] + ballot.start, cells
         weight = <cell_t>ballot.weights[parser] if simple else 0
         for word in range(n_words):
             row += row_step
@@ -117,7 +117,7 @@ cdef bint find_plain_phrases(
     const int32_t* heads, int n_words, int32_t* first, int32_t* last
 ) noexcept nogil:
     """In a projective forest, a phrase's first word comes from children to the left alone."""
-    cdef int word, mirror
+    cdef ptrdiff_t word, mirror, head, other
     cdef bint full = True
     for word in range(n_words + 1):
         first[word] = last[word] = word
@@ -126,8 +126,8 @@ cdef bint find_plain_phrases(
     if full:
         for word in range(1, n_words + 1):
             mirror = n_words + 1 - word
-            first[heads[word - 1]] = min(first[heads[word - 1]], first[word])
-            last[heads[mirror - 1]] = max(last[heads[mirror - 1]], last[mirror])
+            head, other = heads[word - 1], heads[mirror - 1]
+            first[head], last[other] = min(first[head], first[word]), max(last[other], last[mirror])
     return full
 
 
@@ -171,24 +171,30 @@ cdef int tally_phrases(
     if not first:
         return NO_MEMORY
     cdef int32_t* last = first + n_words + 1
+    cdef int32_t* place = last + n_words + 1
     cdef const int32_t* heads
-    cdef cell_t* cell
     cdef cell_t weight
     for parser in range(ballot.n_parsers):
-        heads = ballot.heads + parser * ballot.stride
+        heads = ballot.rows[parser] + ballot.start
         weight = <cell_t>ballot.weights[parser] if simple else 0
         if not (
             ballot.plain and find_plain_phrases(heads, n_words, first, last)
             or find_phrases(heads, n_words, first, last)
         ):
             return BAD_HEAD
+        # Empty phrases fall on the diagonal, which nothing reads. Places are worked out apart from
+        # the additions, or a CPU that guards against overlapping ones makes each wait for the last.
         for word in range(1, n_words + 1):
-            # Empty phrases fall on the diagonal, which nothing reads.
-            cell = cells + ((first[word] - 1) * side + last[word]) * step
-            if simple:
-                cell[0] += weight
-            elif first[word] <= last[word]:
-                cell[0] += <cell_t>vote_score(ballot, parser, word - 1, not cell[0])
+            place[word] = ((first[word] - 1) * side + last[word]) * <int>step
+        if simple:
+            for word in range(1, n_words + 1):
+                cells[place[word]] += weight
+            continue
+        for word in range(1, n_words + 1):
+            if first[word] <= last[word]:
+                cells[place[word]] += <cell_t>vote_score(
+                    ballot, parser, word - 1, not cells[place[word]]
+                )
     return OK
 
 

@@ -27,7 +27,7 @@ cdef int gather_arcs(const Ballot* ballot, Workspace* workspace, Arc** result) n
     for word in range(1, n_words + 1):
         start = n_arcs
         for parser in range(ballot.n_parsers):
-            head = ballot.heads[parser * ballot.stride + word - 1]
+            head = ballot.rows[parser][ballot.start + word - 1]
             if not -1 <= head <= n_words:
                 return -BAD_HEAD
             if head < 0 or head == word:

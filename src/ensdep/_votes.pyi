@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -5,7 +7,7 @@ DECODERS: tuple[str, ...]
 TIES: tuple[str, ...]
 
 def decode_votes(
-    heads: ArrayLike,
+    heads: ArrayLike | Sequence[ArrayLike],
     offsets: ArrayLike,
     weights: ArrayLike | None = None,
     *,

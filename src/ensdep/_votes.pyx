@@ -101,7 +101,7 @@ cdef Ballot ballot_of(const Job* job, int64_t sentence) noexcept nogil:
     cdef Ballot ballot = job.corpus
     cdef double largest = 0
     cdef int parser, word
-    ballot.heads += job.offsets[sentence]
+    ballot.start = job.offsets[sentence]
     ballot.n_words = length_of(job, sentence)
     ballot.rank_room = rank_room(job, ballot.n_words)
     ballot.plain = job.faults and not job.faults[sentence] & (CYCLE | NON_PROJECTIVE | INCOMPLETE)
@@ -157,9 +157,9 @@ cdef inline void prefetch_votes(const Job* job, int64_t sentence) noexcept nogil
     cdef int64_t start = job.offsets[sentence], last = job.offsets[sentence + 1] - 1
     cdef int parser
     for parser in range(min(job.corpus.n_parsers, 8)):
-        prefetch(job.corpus.heads + parser * job.corpus.stride + start)
-        prefetch(job.corpus.heads + parser * job.corpus.stride + (start + last) // 2)
-        prefetch(job.corpus.heads + parser * job.corpus.stride + last)
+        prefetch(job.corpus.rows[parser] + start)
+        prefetch(job.corpus.rows[parser] + (start + last) // 2)
+        prefetch(job.corpus.rows[parser] + last)
     prefetch(job.result + start)
     prefetch(job.result + last)
 
@@ -296,6 +296,16 @@ cdef object whole_weights(Job* job, weights, tuple shape):
     return weights
 
 
+cdef list rows_of(heads):
+    """Each parser's heads as a contiguous int32 array, without stacking them."""
+    if not 1 <= len(heads) <= MAX_PARSERS:
+        raise InputError(f"expected 1 to {MAX_PARSERS} parsers, found {len(heads)}")
+    rows = [contiguous(row, cnp.NPY_INT32, 1, 1) for row in heads]
+    if len(set(map(len, rows))) > 1:
+        raise InputError("expected the same number of heads from every parser")
+    return rows
+
+
 cdef int position_in(tuple choices, choice, str name) except -1:
     if not isinstance(choice, str) or choice not in choices:
         raise InputError(f"{name} is {choice!r}; expected one of {', '.join(choices)}")
@@ -318,16 +328,12 @@ def decode_votes(
     job.by_parser = position_in(TIES, ties, "ties")
     # DPST's totals grow with the sentence, and must leave a float64 room for the ranks.
     job.digits = 8 if job.by_parser and job.decoder == DPST else 12
-    heads = contiguous(heads, cnp.NPY_INT32, 0, 0)
+    cdef list rows = rows_of(heads)
+    shape = (len(rows), len(rows[0]))
     offsets = contiguous(offsets, cnp.NPY_INT64, 1, 1)
-    if heads.ndim != 2 or not 1 <= len(heads) <= MAX_PARSERS:
-        raise InputError(
-            f"the votes have shape {heads.shape}; expected (parsers, words), "
-            f"with 1 to {MAX_PARSERS} parsers"
-        )
-    cdef int longest = check_offsets(offsets, heads.shape[1])
+    cdef int longest = check_offsets(offsets, shape[1])
     cdef int64_t n_sentences = len(offsets) - 1
-    weights = whole_weights(&job, weights, heads.shape)
+    weights = whole_weights(&job, weights, shape)
     if faults is None and job.decoder == AUTO:
         faults = tree_faults(heads, offsets)
     job.faults = NULL
@@ -335,12 +341,15 @@ def decode_votes(
         faults = contiguous(faults, cnp.NPY_UINT8, 1, 1).reshape(n_sentences)
         job.faults = <const uint8_t*>cnp.PyArray_DATA(faults)
 
-    result = np.empty(heads.shape[1], np.int32)
+    result = np.empty(shape[1], np.int32)
     order = np.empty(n_sentences, np.int64)
     runs = np.empty((n_sentences, sizeof(Run)), np.uint8)
     ends = np.zeros(2 * longest + 1, np.int64)
-    job.corpus.heads = <const int32_t*>cnp.PyArray_DATA(heads)
-    job.corpus.n_parsers, job.corpus.stride = heads.shape
+    pointers = np.empty(len(rows), np.uintp)
+    job.corpus.rows = <const int32_t**>cnp.PyArray_DATA(pointers)
+    for parser, row in enumerate(rows):
+        job.corpus.rows[parser] = <const int32_t*>cnp.PyArray_DATA(row)
+    job.corpus.n_parsers, job.corpus.stride = shape
     job.corpus.weights = <const double*>cnp.PyArray_DATA(weights)
     job.kernels = current_kernels()
     job.offsets = <const int64_t*>cnp.PyArray_DATA(offsets)
@@ -349,6 +358,6 @@ def decode_votes(
     job.result = <int32_t*>cnp.PyArray_DATA(result)
     cdef Py_ssize_t n_runs = plan(&job, n_sentences, longest, <int64_t*>cnp.PyArray_DATA(ends))
     if run_tasks(decode_run, &job, n_runs, n_threads, &failure) != OK:
-        check_heads(heads, offsets)
+        check_heads(np.stack(rows), offsets)
         raise InputError("the votes changed while they were being decoded")
     return result

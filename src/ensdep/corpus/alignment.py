@@ -27,8 +27,8 @@ class Aligned:
 
     base: Corpus
     """The corpus whose segmentation and lines the votes refer to."""
-    heads: Int32
-    """``(K, N)``: HEAD values, -1 where a parser abstains."""
+    _rows: Sequence[Int32] | Int32
+    """Each parser's heads. Stacking them takes a tenth of the time of decoding them."""
     labels: Int32 | None
     """``(K, N)``: indices into ``label_names``, -1 with no head or no label. None if none has."""
     label_names: tuple[str, ...]
@@ -37,6 +37,11 @@ class Aligned:
     pos_names: tuple[str, ...]
     names: tuple[str, ...]
     """A distinct name for each parser."""
+
+    @cached_property
+    def heads(self) -> Int32:
+        """``(K, N)``: HEAD values, -1 where a parser abstains."""
+        return frozen(np.asarray(self._rows))
 
     @property
     def offsets(self) -> Int64:
@@ -81,7 +86,7 @@ class Aligned:
         return replace(
             self,
             base=self.base.take(picked),
-            heads=frozen(self.heads.take(words, axis=1)),
+            _rows=frozen(self.heads.take(words, axis=1)),
             labels=None if self.labels is None else frozen(self.labels.take(words, axis=1)),
             pos=None if self.pos is None else frozen(self.pos[words]),
         )
@@ -128,7 +133,7 @@ def only(aligned: Aligned, parsers: Sequence[int]) -> Aligned:
     rows = list(parsers)
     return replace(
         aligned,
-        heads=aligned.heads[rows],
+        _rows=aligned.heads[rows],
         labels=None if aligned.labels is None else aligned.labels[rows],
         names=tuple(aligned.names[row] for row in rows),
     )
@@ -166,18 +171,19 @@ def assemble(
     label_names = shared_names(corpus._parts.labels for corpus in parses)
     spelling = _root_spelling(base, label_names)
     label_names = tuple(sorted({spelling.get(name, name) for name in label_names}))
-    heads = np.empty((len(parses), len(base.heads)), np.int32)
-    labels = np.empty_like(heads) if label_names else None
+    rows = []
+    labels = np.empty((len(parses), len(base.heads)), np.int32) if label_names else None
     pos = base._parts.pos
     for row, (corpus, paired) in enumerate(zip(parses, partners, strict=True)):
-        heads[row], column = _carry(corpus, paired, base)
+        heads, column = _carry(corpus, paired, base)
+        rows.append(heads)
         if labels is not None:
             labels[row] = column.recoded(label_names, spelling) if column else -1
         if pos is None and paired is None:
             pos = corpus._parts.pos
     aligned = Aligned(
         base,
-        frozen(heads),
+        tuple(rows),
         None if labels is None else frozen(labels),
         label_names,
         pos.codes if pos else None,

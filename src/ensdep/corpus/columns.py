@@ -35,7 +35,7 @@ def _recode(codes: Int32, old: Sequence[str], new: Sequence[str]) -> Int32:
     index = {name: code for code, name in enumerate(new)}
     # The code -1 picks the last entry.
     table = np.array([*(index.get(name, -1) for name in old), -1], np.int32)
-    return frozen(table[codes])
+    return frozen(table.take(codes))
 
 
 def label_column(codes: Int32, names: Sequence[str]) -> Column | None:

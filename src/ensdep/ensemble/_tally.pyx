@@ -77,11 +77,27 @@ cdef class Urn:
             self.first[parser] = self.table[slot]
             self.total[self.table[slot]] += self.weights[parser, word]
 
+    cdef int32_t only_label(self, Py_ssize_t word, int32_t head) noexcept nogil:
+        """The label of every vote for `head`, or a negative number if there is no such label."""
+        cdef Py_ssize_t parser
+        cdef int32_t voted, in_any = 0, in_all = -1
+        for parser in range(self.n_parsers):
+            voted = -<int32_t>(self.heads[parser, word] == head)
+            in_any |= self.labels[parser, word] & voted
+            in_all &= self.labels[parser, word] | ~voted
+        return in_any if in_any == in_all else -1
+
     cdef int32_t best_label(self, Py_ssize_t word, int32_t head, int32_t barred) noexcept nogil:
         """The heaviest label voted with `head` (with any head if negative), or -1."""
         cdef Py_ssize_t parser
         cdef int32_t label, best = -1
         cdef double most = -1
+        if head >= 0:
+            # Usually those who chose the head agree on its label, and nothing needs counting.
+            best = self.only_label(word, head)
+            if best >= 0 and best != barred:
+                return best
+            best = -1
         self.count(word, BY_PAIR if head >= 0 else BY_LABEL)
         for parser in range(self.n_parsers):
             if self.first[parser] != parser or (head >= 0 and self.heads[parser, word] != head):

@@ -57,7 +57,7 @@ def elect(
 ) -> Outcome:
     """Decode the heads, then vote the labels. `weights` has one value a parser or one a vote."""
     check_options(decoder, votes, ties)
-    counted = aligned.heads
+    counted = aligned._rows
     # `auto` chooses by the parsers' whole trees, not by the votes that pairing leaves.
     faults = aligned._faults if decoder in ("auto", "dpst") else None
     if votes == "pairs":

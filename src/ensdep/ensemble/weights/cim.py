@@ -101,4 +101,4 @@ class ThresholdWeights(Weights):
         accepted = (aligned.heads > 0) & (scores > 0)
         heads = np.where(accepted | ~cast, aligned.heads, np.int32(0))
         weights = share_among_voters(scores * accepted, tally(aligned.heads)[1])
-        return dataclasses.replace(aligned, heads=heads), weights
+        return dataclasses.replace(aligned, _rows=heads), weights
