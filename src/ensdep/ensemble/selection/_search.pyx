@@ -7,7 +7,7 @@ one pass over the words. Where nobody abstains, that pass only counts how often 
 """
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t
 from libc.string cimport memset
 
 from ._diversity cimport ENTROPY, Outcomes, outcome_metric, poll, record, xlogx_table
@@ -18,7 +18,7 @@ from ._diversity import METRICS
 
 cdef enum:
     MAX_COUNT = 65535  # of a 16-bit counter
-    FEW_VALUES = 12  # up to here, one vectorised pass a value beats a scattered histogram
+    FEW_VALUES = 12  # up to here, a vectorised pass for two values beats a scattered histogram
 
 # Objectives closer than this are tied, so that rounding never outranks the earlier candidate.
 cdef double TIE = 1e-12
@@ -29,24 +29,28 @@ cdef void histogram(
 ) noexcept nogil:
     """OUT ``counts[0..top]``: how many of ``values``, none above ``top``, equal each number."""
     cdef Py_ssize_t i, block
-    cdef uint16_t value, found
+    cdef uint16_t value, following, found, also_found
     memset(counts, 0, (top + 1) * sizeof(int64_t))
     if top > FEW_VALUES:
         for i in range(n):
             counts[values[i]] += 1
         return
     counts[0] = n
-    for value in range(1, top + 1):
+    for value in range(1, top + 1, 2):
+        following = value + 1
         for block in range(n // MAX_COUNT + 1):
-            found = 0
+            found = also_found = 0
             for i in range(block * MAX_COUNT, min(n, (block + 1) * MAX_COUNT)):
                 found += values[i] == value
+                also_found += values[i] == following
             counts[value] += found
-        counts[0] -= counts[value]
+            counts[0] -= found + also_found
+            if also_found:
+                counts[following] += also_found
 
 
 cdef inline void count_equal(
-    const int32_t *a, const int32_t *b, Py_ssize_t n, uint16_t step, uint16_t *counts
+    const int16_t *a, const int16_t *b, Py_ssize_t n, uint16_t step, uint16_t *counts
 ) noexcept nogil:
     """Add ``step`` to ``counts`` (IN/OUT) wherever ``a`` equals ``b``."""
     cdef Py_ssize_t i
@@ -61,8 +65,9 @@ cdef class Search:
     value in ``groups``. A ``metric`` of None gives every set a diversity of 0.
     """
 
-    cdef const int32_t[:, ::1] heads
-    cdef const int32_t[::1] gold
+    # A head fits 16 bits, so a vector compares as many heads as it holds counters.
+    cdef const int16_t[:, ::1] heads
+    cdef const int16_t[::1] gold
     cdef const int32_t[::1] groups
     cdef int metric
     cdef bint summed, abstentions
@@ -84,7 +89,8 @@ cdef class Search:
     cdef uint16_t[::1] voters  # and how many members vote on it
 
     def __init__(self, heads, gold, metric, Py_ssize_t k, groups, bint summed):
-        self.heads, self.gold, self.groups = heads, gold, groups
+        self.heads, self.gold = np.asarray(heads, np.int16), np.asarray(gold, np.int16)
+        self.groups = groups
         self.n_parsers, self.n_words = self.heads.shape[0], self.heads.shape[1]
         if not (1 <= k <= self.n_parsers <= MAX_COUNT and self.n_words == self.gold.shape[0] > 0):
             raise ValueError("expected 1 <= k <= n_parsers, and one gold head a word")
@@ -105,18 +111,20 @@ cdef class Search:
             self.voters = np.empty(self.n_words, np.uint16)
 
     cdef void survey(self) noexcept nogil:
-        cdef Py_ssize_t parser, word
-        cdef const int32_t *row
-        cdef const int32_t *gold = &self.gold[0]
-        cdef int32_t signs = 0
-        cdef uint32_t right
+        cdef Py_ssize_t parser, block, word, n = self.n_words
+        cdef const int16_t *row
+        cdef const int16_t *gold = &self.gold[0]
+        cdef int16_t signs = 0
+        cdef uint16_t right
         for parser in range(self.n_parsers):
             row = &self.heads[parser, 0]
-            right = 0
-            for word in range(self.n_words):
-                right += row[word] == gold[word]
-                signs |= row[word]
-            self.correct[parser] = right
+            self.correct[parser] = 0
+            for block in range(n // MAX_COUNT + 1):
+                right = 0
+                for word in range(block * MAX_COUNT, min(n, (block + 1) * MAX_COUNT)):
+                    right += row[word] == gold[word]
+                    signs |= row[word]
+                self.correct[parser] += right
         self.abstentions = signs < 0 and self.metric == ENTROPY
 
     cdef void clear(self) noexcept nogil:
@@ -185,7 +193,7 @@ cdef class Search:
     cdef int count_votes(self, Py_ssize_t parser, Py_ssize_t first, int step) except -1 nogil:
         """Count ``parser``'s votes in (``step`` 1) or out (-1), for candidates from ``first``."""
         cdef Py_ssize_t other, word
-        cdef const int32_t *row = &self.heads[parser, 0]
+        cdef const int16_t *row = &self.heads[parser, 0]
         self.total_correct += step * self.correct[parser]
         if self.metric != ENTROPY:
             self.count_right(parser, step)

@@ -31,9 +31,10 @@ def _are_plain(parses: object, gold: Corpus) -> bool:
     for parse in parses:
         if type(parse) is not Corpus or parse._ill_formed.size:
             return False
-        if parse.offsets.tobytes() != offsets:
+        parts = parse._parts
+        if parts.offsets.tobytes() != offsets:
             return False
-        origins.add(parse._parts.origin or parse)
+        origins.add(parts.origin or parse)
     return len(origins) == len(parses)
 
 
@@ -43,8 +44,10 @@ class Pool:
     def __init__(self, parses: Sequence[Corpus], gold: Corpus, decoder: str = "auto") -> None:
         check_validation_set(gold)
         if _are_plain(parses, gold):
-            self._votes = np.array([parse.heads for parse in parses])
-            self.names = short_names([parse.name for parse in parses])
+            self._votes = np.concatenate([parse._parts.heads for parse in parses]).reshape(
+                len(parses), -1
+            )
+            self.names = short_names([parse._parts.name for parse in parses])
         else:
             aligned = align(parses, base=gold)
             self._votes, self.names = aligned.heads, aligned.names
