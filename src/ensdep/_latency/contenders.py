@@ -126,7 +126,7 @@ PEERS: Final[dict[str, Callable[[], list[Contender]]]] = {
     "ufal.chu_liu_edmonds": _ufal,
     "ltp-extension": _ltp,
 }
-"""Each peer's name on PyPI, and the function that imports it."""
+"""Each peer's package name, and the function that imports it."""
 
 
 def load_peer(name: str) -> tuple[str, list[Contender]] | None:
