@@ -20,7 +20,7 @@ from ._core cimport (
 )
 from ._decode cimport Chunk, Method, decode_batch, limit_for, set_heads
 from ._scores cimport sentence_of
-from ._trees cimport MANY_ROOTS, has_crossing, shape_faults
+from ._trees cimport count_projective_roots
 
 cdef enum:
     MIN_GROUP_WORDS = 3
@@ -37,16 +37,13 @@ cdef inline int try_best_heads(
     const Sentence* sentence, double limit, Workspace* workspace, void* scratch, int32_t* heads
 ) noexcept nogil:
     """Check the scores. UNSETTLED unless each word has one best head, and they form a tree."""
-    cdef int n_words = sentence.n_words, allowed = 0 if sentence.single_root else MANY_ROOTS
+    cdef int n_words = sentence.n_words, most_roots = 1 if sentence.single_root else n_words
     cdef int status = workspace.kernels.real[sentence.is_double].best_heads(
         sentence.scores, sentence.stride, n_words, limit, True, heads
     )
-    if status == OK and (
-        has_crossing(heads, n_words, <int32_t*>scratch)
-        or shape_faults(heads, n_words, <int32_t*>scratch) & ~allowed
-    ):
-        return UNSETTLED
-    return status
+    if status != OK or 1 <= count_projective_roots(heads, n_words, <int32_t*>scratch) <= most_roots:
+        return status
+    return UNSETTLED
 
 
 cdef inline int use_chart(

@@ -2,7 +2,7 @@
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 import numpy as np
 
@@ -10,6 +10,52 @@ from .errors import InputError
 from .limits import MAX_WORDS
 
 cnp.import_array()
+
+
+cdef bint find_plain_phrases(
+    const int32_t* heads, int n_words, int32_t* first, int32_t* last
+) noexcept nogil:
+    """In a projective forest, a phrase's first word comes from children to the left alone."""
+    cdef ptrdiff_t word, mirror, head, other
+    cdef bint full = True
+    for word in range(n_words + 1):
+        first[word] = last[word] = word
+    for word in range(n_words):
+        full &= <uint32_t>heads[word] <= <uint32_t>n_words
+    if full:
+        for word in range(1, n_words + 1):
+            mirror = n_words + 1 - word
+            head, other = heads[word - 1], heads[mirror - 1]
+            first[head], last[other] = min(first[head], first[word]), max(last[other], last[mirror])
+    return full
+
+
+cdef int count_projective_roots(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil:
+    """The number of roots of a projective forest, and 0 for any other column.
+
+    In such a forest, a word and its children's phrases tile its own phrase. Checking that takes
+    no branch that depends on the tree, so it is several times faster than looking for faults.
+    """
+    cdef int32_t* first = scratch
+    cdef int32_t* last = first + n_words + 1
+    cdef int32_t* following = last + n_words + 1  # where the next tile of each phrase must start
+    cdef ptrdiff_t word, head
+    cdef int gaps = 0, n_roots = 0
+    if not find_plain_phrases(heads, n_words, first, last):
+        return 0
+    for word in range(n_words + 1):
+        following[word] = first[word]
+    following[0] = 1
+    for word in range(1, n_words + 1):
+        head = heads[word - 1]
+        gaps |= following[word] ^ word
+        following[word] = word + 1
+        gaps |= following[head] ^ first[word]
+        following[head] = last[word] + 1
+        n_roots += head == 0
+    for word in range(n_words + 1):
+        gaps |= following[word] ^ (last[word] + 1)
+    return 0 if gaps else n_roots
 
 
 cdef int shape_faults(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil:
@@ -125,9 +171,10 @@ def tree_faults(heads, offsets):
         with nogil:
             for sentence in range(n_sentences):
                 length = <int>(bounds[sentence + 1] - bounds[sentence])
-                faults[sentence] |= shape_faults(values, length, scratch)
-                if has_crossing(values, length, scratch):
-                    faults[sentence] |= NON_PROJECTIVE
+                if count_projective_roots(values, length, scratch) != 1:
+                    faults[sentence] |= shape_faults(values, length, scratch)
+                    if has_crossing(values, length, scratch):
+                        faults[sentence] |= NON_PROJECTIVE
                 values += length
         PyErr_CheckSignals()
     return result
