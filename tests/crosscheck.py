@@ -71,13 +71,16 @@ def votes(rng):
     offsets = np.cumsum([0, *lengths])
     sentence = np.repeat(np.arange(BATCH), lengths)
     heads = rng.integers(-1, lengths[sentence] + 1, (n_parsers, offsets[-1]))
-    heads = np.where(rng.random(heads.shape) < 0.5, heads[0], heads)
-    weights = rng.integers(1, rng.choice([2, 6, 900, 10**9]), n_parsers)
+    if rng.random() < 0.5:
+        heads[0] = np.concatenate([random_tree(rng, n) for n in lengths])
+    heads = np.where(rng.random(heads.shape) < rng.choice([0.5, 0.9]), heads[0], heads)
+    weights = rng.integers(1, rng.choice([2, 6, 900, 10**5, 10**9]), n_parsers)
     word = np.arange(offsets[-1]) - offsets[sentence] + 1
     scores = np.zeros((BATCH, lengths.max() + 1, lengths.max() + 1))
     np.add.at(scores, (sentence, word, heads), weights[:, None] * (heads >= 0))
-    found = the_same_everywhere(lambda: decode_votes(heads, offsets, weights, decoder="eisner"))
-    np.testing.assert_array_equal(found, ensdep.eisner(scores, lengths)[sentence, word])
+    for name in ("eisner", "mst"):
+        found = the_same_everywhere(lambda d=name: decode_votes(heads, offsets, weights, decoder=d))
+        np.testing.assert_array_equal(found, getattr(ensdep, name)(scores, lengths)[sentence, word])
     found = the_same_everywhere(lambda: decode_votes(heads, offsets, weights, decoder="dpst"))
     first = heads[:, : lengths[0]]
     each = np.broadcast_to(weights[:, None], first.shape)

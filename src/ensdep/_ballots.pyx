@@ -7,11 +7,13 @@ number type that holds them, so rounding never decides a tie.
 from libc.math cimport fabs, floor, log10, pow, rint
 from libc.stdint cimport int16_t, int64_t, uint8_t, uint32_t
 
-from ._core cimport BAD_HEAD, INDEX, INT16, NO_MEMORY, OK, UINT8, reserve
+from ._core cimport BAD_HEAD, FLOAT32, INDEX, INT16, NO_MEMORY, OK, UINT8, reserve
+from ._trees cimport find_plain_phrases
 
 ctypedef fused cell_t:
     uint8_t
     int16_t
+    float
     double
 
 
@@ -113,24 +115,6 @@ cdef inline int tally_arcs(
     return OK
 
 
-cdef bint find_plain_phrases(
-    const int32_t* heads, int n_words, int32_t* first, int32_t* last
-) noexcept nogil:
-    """In a projective forest, a phrase's first word comes from children to the left alone."""
-    cdef ptrdiff_t word, mirror, head, other
-    cdef bint full = True
-    for word in range(n_words + 1):
-        first[word] = last[word] = word
-    for word in range(n_words):
-        full &= <uint32_t>heads[word] <= <uint32_t>n_words
-    if full:
-        for word in range(1, n_words + 1):
-            mirror = n_words + 1 - word
-            head, other = heads[word - 1], heads[mirror - 1]
-            first[head], last[other] = min(first[head], first[word]), max(last[other], last[mirror])
-    return full
-
-
 cdef bint find_phrases(
     const int32_t* heads, int n_words, int32_t* first, int32_t* last
 ) noexcept nogil:
@@ -216,4 +200,6 @@ cdef int tally(
         return tally_as(ballot, phrases, <uint8_t*>cells, side, n_lanes, workspace)
     if cell_type == INT16:
         return tally_as(ballot, phrases, <int16_t*>cells, side, n_lanes, workspace)
+    if cell_type == FLOAT32:
+        return tally_as(ballot, phrases, <float*>cells, side, n_lanes, workspace)
     return tally_as(ballot, phrases, <double*>cells, side, n_lanes, workspace)

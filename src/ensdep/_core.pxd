@@ -15,6 +15,7 @@ cdef extern from "_simd/kernels.h" nogil:
         MAX_LANE_WORDS "ENS_MAX_LANE_WORDS"
         UINT8 "ENS_UINT8"
         INT16 "ENS_INT16"
+        FLOAT32 "ENS_FLOAT32"
         FLOAT64 "ENS_FLOAT64"
 
     ctypedef struct Pulse "ens_pulse":
@@ -48,7 +49,7 @@ cdef extern from "_simd/kernels.h" nogil:
     ctypedef struct Kernels "ens_kernels":
         const char* name
         RealKernels real[2]
-        LaneKernels lanes[3]
+        LaneKernels lanes[4]
         int group_size
         uint64_t (*eisner_group)(const Group*, ptrdiff_t, int, double, void*) noexcept nogil
         SumKernel inside_outside

@@ -1,8 +1,9 @@
 """Decode a whole corpus of votes in one call.
 
-Sentences are sorted by length and cut into groups. A group goes through the chart side by side,
-in the narrowest lanes that hold its votes. Sentences that are very long, too few to fill a group,
-or that saturate their lane are decoded alone in float64. All routes give the same tree.
+A sentence whose words' clear winners already form a tree can be settled without a chart. The rest
+are sorted by length and cut into groups. A group goes through the chart side by side, in the
+narrowest lanes that hold its votes. Sentences that are very long, too few to fill a group, or that
+saturate their lane are decoded alone in float64. All routes give the same tree.
 """
 
 cimport numpy as cnp
@@ -13,7 +14,9 @@ from libc.string cimport memset
 from ._ballots cimport Ballot, decimal_scale, make_whole, tally
 from ._core cimport (
     CHART,
+    FLOAT32,
     FLOAT64,
+    INDEX,
     INT16,
     INTERRUPTED,
     MATRIX,
@@ -38,7 +41,17 @@ from ._eisner cimport decode_eisner
 from ._greedy cimport decode_attardi, decode_words
 from ._mst cimport decode_mst
 from ._scores cimport Sentence
-from ._trees cimport CYCLE, INCOMPLETE, NON_PROJECTIVE, check_heads, check_offsets, contiguous
+from ._trees cimport (
+    CYCLE,
+    INCOMPLETE,
+    NON_PROJECTIVE,
+    check_heads,
+    check_offsets,
+    contiguous,
+    count_projective_roots,
+    shape_faults,
+)
+from ._winners cimport MAX_COMPARED, find_winners
 
 import numpy as np
 
@@ -56,6 +69,7 @@ cdef enum:  # positions in DECODERS
 
 cdef enum:
     ALONE = -1  # in place of a lane type
+    BLOCK = 32  # sentences whose winners are found together
 
 # Sentences order[start:start + count], longest first.
 cdef struct Run:
@@ -64,13 +78,16 @@ cdef struct Run:
 
 cdef struct Job:
     Ballot corpus  # a ballot at word 0, without what depends on the sentence
-    double total_weight
+    double total_weight  # of the parsers; 0 if each vote has its own
+    double most_weight  # no word's votes weigh more
     bint by_parser
     int decoder
     int digits  # kept of the largest weight
     const Kernels* kernels
+    int64_t n_sentences
     const int64_t* offsets
     const uint8_t* faults  # may be NULL
+    uint8_t* settled
     int64_t* order
     Run* runs
     int32_t* result
@@ -97,6 +114,21 @@ cdef inline int decoder_of(const Job* job, int64_t sentence) noexcept nogil:
     return MST if job.faults[sentence] & NON_PROJECTIVE else EISNER
 
 
+cdef int lane_type_for(const Job* job, int n_words) noexcept nogil:
+    """The narrowest lanes that hold a cell's votes and will seldom saturate."""
+    cdef double most = most_votes(job, n_words)
+    # Eisner's total regret is a few words' votes; DPST's grows with the sentence.
+    cdef double expected = most * (
+        max(n_words / 2.0, 1.0) if job.decoder == DPST else 2.5 + n_words / 24.0
+    )
+    if job.corpus.per_vote:
+        return FLOAT64
+    if expected <= 32767:
+        return UINT8 if expected <= 255 else INT16
+    # Float32 does not saturate, so it must hold any tree's total exactly.
+    return FLOAT32 if most * n_words <= 1 << 24 else FLOAT64
+
+
 cdef Ballot ballot_of(const Job* job, int64_t sentence) noexcept nogil:
     cdef Ballot ballot = job.corpus
     cdef double largest = 0
@@ -112,6 +144,44 @@ cdef Ballot ballot_of(const Job* job, int64_t sentence) noexcept nogil:
                 largest = max(largest, ballot.weights[parser * ballot.stride + word])
         ballot.scale = decimal_scale(largest, job.digits)
     return ballot
+
+
+cdef bint is_costly(const Job* job, int64_t first, int64_t end) noexcept nogil:
+    """Whether any of these sentences misses the integer lanes, which are as fast as settling."""
+    cdef int64_t sentence
+    cdef int longest = 0
+    for sentence in range(first, end):
+        if decoder_of(job, sentence) == MST:
+            return True
+        longest = max(longest, length_of(job, sentence))
+    return longest > MAX_LANE_WORDS or lane_type_for(job, longest) > INT16
+
+
+cdef int settle_block(void* context, Py_ssize_t block, Workspace* workspace) noexcept nogil:
+    cdef const Job* job = <const Job*>context
+    cdef int64_t sentence, first = block * BLOCK, count = min(<int>BLOCK, job.n_sentences - first)
+    cdef const int64_t* bounds = job.offsets + first
+    cdef int64_t n_words = bounds[count] - bounds[0]
+    if not is_costly(job, first, first + count):
+        return OK
+    cdef int32_t* scratch = <int32_t*>reserve(workspace, INDEX, 3 * (n_words + 1) * sizeof(int32_t))
+    cdef const int32_t* heads
+    cdef int length
+    if not scratch:
+        return NO_MEMORY
+    if should_stop(&workspace.pulse, n_words * (8 + job.corpus.n_parsers**2)):
+        return INTERRUPTED
+    cdef int status = find_winners(
+        &job.corpus, job.most_weight, bounds, <int>count, workspace, job.result,
+        job.settled + first,
+    )
+    for sentence in range(first, first + count):
+        if status == OK and job.settled[sentence]:
+            heads, length = job.result + job.offsets[sentence], length_of(job, sentence)
+            job.settled[sentence] = count_projective_roots(heads, length, scratch) == 1 or (
+                decoder_of(job, sentence) == MST and not shape_faults(heads, length, scratch)
+            )
+    return status
 
 
 cdef void subtract_best(double* cells, int side) noexcept nogil:
@@ -170,7 +240,7 @@ cdef int decode_group(
     cdef const int64_t* sentences = job.order + run.start
     cdef int lane, status, longest = length_of(job, sentences[0]), side = longest + 1
     cdef int n_lanes = job.kernels.lanes[run.lane_type].n_lanes
-    cdef size_t cell_size = 1 if run.lane_type == UINT8 else 2 if run.lane_type == INT16 else 8
+    cdef size_t cell_size = 1 << run.lane_type
     cdef size_t size = cell_size * n_lanes * side * side
     cdef char* cells = <char*>reserve(workspace, MATRIX, size)
     cdef void* scratch = reserve(workspace, CHART, lanes_bytes(longest))
@@ -217,17 +287,6 @@ cdef int decode_run(void* context, Py_ssize_t index, Workspace* workspace) noexc
     return status
 
 
-cdef int lane_type_for(const Job* job, int n_words) noexcept nogil:
-    """The narrowest lanes that hold a cell's votes and will seldom saturate."""
-    # Eisner's total regret is a few words' votes; DPST's grows with the sentence.
-    cdef double expected = most_votes(job, n_words) * (
-        max(n_words / 2.0, 1.0) if job.decoder == DPST else 2.5 + n_words / 24.0
-    )
-    if job.corpus.per_vote or expected > 32767:
-        return FLOAT64
-    return UINT8 if expected <= 255 else INT16
-
-
 cdef Run next_run(const Job* job, int64_t start, int64_t end, bint grouped) noexcept nogil:
     cdef int count, longest = length_of(job, job.order[start])
     cdef int lane_type = lane_type_for(job, longest)
@@ -251,18 +310,18 @@ cdef inline int64_t sort_key(const Job* job, int64_t sentence, int longest) noex
     return longest - length_of(job, sentence) + longest * (decoder == EISNER or decoder == DPST)
 
 
-cdef Py_ssize_t plan(Job* job, int64_t n_sentences, int longest, int64_t* ends) noexcept nogil:
-    """Fill `order` by a counting sort, without empty sentences, and cut it into runs."""
+cdef Py_ssize_t plan(Job* job, int longest, int64_t* ends) noexcept nogil:
+    """Fill `order` by a counting sort, without empty or settled sentences, and cut it into runs."""
     cdef int64_t sentence, key, start = 0
     cdef Py_ssize_t n_runs = 0
     cdef int grouped
-    for sentence in range(n_sentences):
-        if length_of(job, sentence):
+    for sentence in range(job.n_sentences):
+        if length_of(job, sentence) and not job.settled[sentence]:
             ends[sort_key(job, sentence, longest) + 1] += 1
     for key in range(2 * longest):
         ends[key + 1] += ends[key]
-    for sentence in range(n_sentences):
-        if length_of(job, sentence):
+    for sentence in range(job.n_sentences):
+        if length_of(job, sentence) and not job.settled[sentence]:
             key = sort_key(job, sentence, longest)
             job.order[ends[key]] = sentence
             ends[key] += 1
@@ -274,6 +333,18 @@ cdef Py_ssize_t plan(Job* job, int64_t n_sentences, int longest, int64_t* ends) 
     return n_runs
 
 
+cdef int decode_job(Job* job, int longest, int64_t* ends, int n_threads) except -1:
+    cdef Failure failure
+    cdef int status = OK
+    if job.decoder in (AUTO, EISNER, MST) and job.corpus.n_parsers <= MAX_COMPARED:
+        status = run_tasks(
+            settle_block, job, (job.n_sentences + BLOCK - 1) // BLOCK, n_threads, &failure
+        )
+    if status == OK:
+        status = run_tasks(decode_run, job, plan(job, longest, ends), n_threads, &failure)
+    return status
+
+
 cdef object whole_weights(Job* job, weights, tuple shape):
     """Check the weights. Those of whole parsers become the smallest whole numbers they can."""
     weights = contiguous([1] * shape[0] if weights is None else weights, cnp.NPY_FLOAT64, 0, 0)
@@ -281,18 +352,21 @@ cdef object whole_weights(Job* job, weights, tuple shape):
         raise InputError(f"weights has shape {weights.shape}; expected {shape[:1]} or {shape}")
     cdef const double* given = <const double*>cnp.PyArray_DATA(weights)
     cdef Py_ssize_t index, count = weights.size
+    cdef double largest = 0
     for index in range(count):
         if not 0 <= given[index] < INFINITY:
             raise InputError(
                 f"parser {index * shape[0] // count + 1} has the weight {given[index]}; "
                 "expected a finite number that is not negative"
             )
+        largest = max(largest, given[index])
     job.corpus.per_vote = weights.ndim == 2
-    job.total_weight = 0
+    job.total_weight, job.most_weight = 0, largest * shape[0]
     if job.corpus.per_vote:
         return weights
     weights = weights.copy()
     job.total_weight = make_whole(<double*>cnp.PyArray_DATA(weights), <int>count, job.digits)
+    job.most_weight = job.total_weight
     return weights
 
 
@@ -322,7 +396,6 @@ def decode_votes(
     finding them again for ``auto``, and speeds up ``dpst``.
     """
     cdef Job job
-    cdef Failure failure
     cdef int n_threads = count_threads(threads)
     job.decoder = position_in(DECODERS, decoder, "decoder")
     job.by_parser = position_in(TIES, ties, "ties")
@@ -342,6 +415,7 @@ def decode_votes(
         job.faults = <const uint8_t*>cnp.PyArray_DATA(faults)
 
     result = np.empty(shape[1], np.int32)
+    settled = np.zeros(n_sentences, np.uint8)
     order = np.empty(n_sentences, np.int64)
     runs = np.empty((n_sentences, sizeof(Run)), np.uint8)
     ends = np.zeros(2 * longest + 1, np.int64)
@@ -352,12 +426,13 @@ def decode_votes(
     job.corpus.n_parsers, job.corpus.stride = shape
     job.corpus.weights = <const double*>cnp.PyArray_DATA(weights)
     job.kernels = current_kernels()
+    job.n_sentences = n_sentences
     job.offsets = <const int64_t*>cnp.PyArray_DATA(offsets)
+    job.settled = <uint8_t*>cnp.PyArray_DATA(settled)
     job.order = <int64_t*>cnp.PyArray_DATA(order)
     job.runs = <Run*>cnp.PyArray_DATA(runs)
     job.result = <int32_t*>cnp.PyArray_DATA(result)
-    cdef Py_ssize_t n_runs = plan(&job, n_sentences, longest, <int64_t*>cnp.PyArray_DATA(ends))
-    if run_tasks(decode_run, &job, n_runs, n_threads, &failure) != OK:
+    if decode_job(&job, longest, <int64_t*>cnp.PyArray_DATA(ends), n_threads) != OK:
         check_heads(np.stack(rows), offsets)
         raise InputError("the votes changed while they were being decoded")
     return result

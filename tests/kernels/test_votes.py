@@ -1,6 +1,7 @@
 """Decoding a corpus of votes: every lane type, and the routes around the lanes."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import oracles
@@ -15,7 +16,8 @@ from ensdep._votes import DECODERS, decode_votes
 WEIGHTS = {
     "uint8": [1, 1, 1, 1, 1],
     "int16": [60, 0, 45, 15, 31],
-    "float64": [70_001, 30_000, 40_001, 12_345, 70_001],
+    "float32": [70_001, 30_000, 40_001, 12_345, 70_001],
+    "float64": [70_000_001, 30_000_000, 40_000_001, 12_345_678, 70_000_001],
     "per_vote": None,
 }
 
@@ -115,6 +117,35 @@ def test_weights_that_are_nearly_a_fraction_stay_apart():
         assert decode_votes([[0, 1], [2, 0]], [0, 2], weights).tolist() == [2, 0]
 
 
+@pytest.mark.parametrize("decoder", ["eisner", "mst"])
+@pytest.mark.parametrize("per_vote", [False, True])
+def test_a_lead_that_16_bits_would_reverse_stands(decoder, per_vote):
+    """Each small weight loses more by rounding than the many of them lead by."""
+    rng = np.random.default_rng(5)
+    for n_small in range(2, 32):
+        small = rng.uniform(0.5, 1, n_small)
+        for lead, winner in ((1e-7, [2, 0]), (-1e-7, [0, 1])):
+            weights = np.array([small.sum() - lead, *small])
+            weights = np.column_stack([weights] * 2) if per_vote else weights
+            votes = [[0, 1]] + [[2, 0]] * n_small
+            assert decode_votes(votes, [0, 2], weights, decoder=decoder).tolist() == winner
+
+
+@pytest.mark.parametrize("decoder", ["eisner", "dpst"])
+@pytest.mark.parametrize("weight", [2**16, 2**19, 2**21, 2**23])
+def test_float32_lanes_lose_no_unit_of_a_long_total(simd, decoder, weight):
+    """Two heavy parsers tie, but for the votes of two light ones."""
+    rng = np.random.default_rng(6)
+    sentences = [np.array([random_tree(rng, 14) for _ in range(4)]) for _ in range(32)]
+    weights = np.array([weight, weight, 1, 1])
+    each, options = np.tile(weights[:, None], 14), {"by_phrase": decoder == "dpst"}
+    heads, offsets = flatten(sentences)
+    assert split(decode_votes(heads, offsets, weights, decoder=decoder), offsets) == [
+        getattr(ensdep, decoder)(oracles.count_votes(votes, each, **options))[1:].tolist()
+        for votes in sentences
+    ]
+
+
 def test_a_tiny_weight_still_breaks_a_tie():
     assert decode_votes([[0, 1], [2, 0], [2, 0]], [0, 2], [1, 1, 1e-200]).tolist() == [2, 0]
 
@@ -129,17 +160,19 @@ def test_many_parsers_and_one_long_sentence(decoder):
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
-@pytest.mark.parametrize("head", [-2, 4])
-def test_a_head_outside_its_sentence_is_named(decoder, head):
+@pytest.mark.parametrize("head", [-2, 4, 2**16 + 1])
+@pytest.mark.parametrize("weights", [None, [np.pi, 1]])
+def test_a_head_outside_its_sentence_is_named(decoder, head, weights):
     heads, offsets = flatten([np.array([[0, 1, 1], [0, 1, 2]])] * 80)
     heads[1, 7] = head
     with pytest.raises(ensdep.InputError, match="parser 2, sentence 3, word 2"):
-        decode_votes(heads, offsets, decoder=decoder, faults=np.zeros(80))
+        decode_votes(heads, offsets, weights, decoder=decoder, faults=np.zeros(80))
 
 
 def test_faults_equal_their_definitions():
     rng = np.random.default_rng(4)
     sentences = [random_votes(rng, 1, rng.integers(0, 8), 0.3) for _ in range(1500)]
+    sentences += [np.array([column]) for n in (4, 5) for column in product(range(n + 1), repeat=n)]
     heads, offsets = flatten(sentences)
     for (column,), faults in zip(sentences, _trees.tree_faults(heads, offsets), strict=True):
         column = column.tolist()

@@ -69,6 +69,7 @@ typedef int16_t i16_element, i16_bits;
 #include "dpst.h"
 #include "mst.h"
 #include "score_lanes.h"
+#include "vote_lanes.h"
 #undef TYPE
 
 #define TYPE f64
@@ -127,6 +128,7 @@ const ens_kernels JOIN(ens, ISA) = {
     {
         {u8_lanes, eisner_lanes_u8, dpst_lanes_u8},
         {i16_lanes, eisner_lanes_i16, dpst_lanes_i16},
+        {f32_lanes, eisner_lanes_f32, dpst_lanes_f32},
         {f64_lanes, eisner_lanes_f64, dpst_lanes_f64},
     },
     f32_lanes,

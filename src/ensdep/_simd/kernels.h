@@ -157,12 +157,13 @@ typedef struct ens_lane_kernels {
 typedef int (*ens_sum_kernel)(double *matrix, int n_words, int single_root, int marginals,
                               void *scratch, ens_pulse *pulse, double *log_partition);
 
-enum ens_lane_type { ENS_UINT8, ENS_INT16, ENS_FLOAT64 };
+/* A lane of each type takes 1 << type bytes. */
+enum ens_lane_type { ENS_UINT8, ENS_INT16, ENS_FLOAT32, ENS_FLOAT64 };
 
 typedef struct ens_kernels {
     const char *name;
     ens_real_kernels real[2];  /* float32, float64 */
-    ens_lane_kernels lanes[3]; /* by ens_lane_type */
+    ens_lane_kernels lanes[4]; /* by ens_lane_type */
     /* Eisner on `group_size` float32 sentences at most, whose scores have been checked. The rows
      * of each must be readable as far as the longest's, which has three words or more. The result
      * has a bit set for each sentence whose best total is not above -limit, likewise. */

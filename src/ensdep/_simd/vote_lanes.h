@@ -4,6 +4,7 @@
  * changes no comparison within an item, and keeps the best tree's total near zero. Addition
  * saturates, and every part of a tree is at least as good as the whole. So a lane whose best total
  * did not saturate is exact, ties included, and the caller decodes the others in wider numbers.
+ * Float32 lanes keep the scores themselves, and are only given votes whose every sum they hold.
  */
 
 static uint64_t FN(eisner_lanes)(const void *matrix, const ens_group *group, void *scratch)

@@ -1,0 +1,1 @@
+# Nothing here is visible from Python. The interface is _winners.pxd.
