@@ -1,5 +1,5 @@
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint64_t
 
 
 cdef extern from "_simd/kernels.h" nogil:
@@ -54,6 +54,10 @@ cdef extern from "_simd/kernels.h" nogil:
         uint64_t (*eisner_group)(const Group*, ptrdiff_t, int, double, void*) noexcept nogil
         SumKernel inside_outside
         SumKernel matrix_tree
+        void (*count_equal)(
+            const int16_t*, const int16_t*, ptrdiff_t, int, uint16_t*
+        ) noexcept nogil
+        void (*histogram)(const uint16_t*, ptrdiff_t, int, int64_t*) noexcept nogil
 
     bint should_stop "ens_should_stop"(Pulse*, int64_t)
     void prefetch "ENS_PREFETCH"(const void*)

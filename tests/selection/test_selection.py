@@ -86,7 +86,7 @@ class TestAgainstTheEquations:
         assert diversity(parses, gold, metric, weights=[0, 2, 2, 2]) == pytest.approx(without)
 
     @pytest.mark.parametrize("accuracy", ["mean", "sum"])
-    def test_forward_search(self, metric, abstain, accuracy):
+    def test_forward_search(self, simd, metric, abstain, accuracy):
         parses, gold, heads = make_pool(2, 16, abstain, n_sentences=3)
         result = select(parses, gold, 15, method=metric, alpha=0.7, accuracy=accuracy)
         members = []
@@ -112,7 +112,7 @@ class TestAgainstTheEquations:
         assert sorted(found.indices) == list(best)
 
 
-def test_counts_past_sixteen_bits():
+def test_counts_past_sixteen_bits(simd):
     gold = Corpus.from_heads([[0, 1, 1]] * 50_000)
     parses = [gold, gold.with_parse(gold.heads), Corpus.from_heads([[0, 1, 2]] * 50_000)]
     for metric in "society_entropy", "pcdm":

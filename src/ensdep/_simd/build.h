@@ -118,6 +118,7 @@ typedef int16_t i16_element, i16_bits;
 
 #include "projective_sums.h"
 #include "matrix_tree.h"
+#include "agreement.h"
 
 const ens_kernels JOIN(ens, ISA) = {
     QUOTE(ISA),
@@ -135,4 +136,6 @@ const ens_kernels JOIN(ens, ISA) = {
     eisner_group,
     inside_outside,
     matrix_tree,
+    count_equal,
+    histogram,
 };

@@ -171,6 +171,11 @@ typedef struct ens_kernels {
     uint64_t (*eisner_group)(const ens_group *group, ptrdiff_t stride, int single_root,
                              double limit, void *scratch);
     ens_sum_kernel inside_outside, matrix_tree;
+    /* Adds `step` to `counts` wherever `a` equals `b`. */
+    void (*count_equal)(const int16_t *a, const int16_t *b, ptrdiff_t n, int step,
+                        uint16_t *counts);
+    /* OUT counts[0..top]: how many of `values`, none above `top`, equal each number. */
+    void (*histogram)(const uint16_t *values, ptrdiff_t n, int top, int64_t *counts);
 } ens_kernels;
 
 /* The tables that this CPU and operating system can run, fastest first; NULL past the last. */

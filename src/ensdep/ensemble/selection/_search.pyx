@@ -10,6 +10,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t
 from libc.string cimport memset
 
+from ..._core cimport Kernels, current_kernels
 from ._diversity cimport ENTROPY, Outcomes, outcome_metric, poll, record, xlogx_table
 
 import numpy as np
@@ -18,44 +19,9 @@ from ._diversity import METRICS
 
 cdef enum:
     MAX_COUNT = 65535  # of a 16-bit counter
-    FEW_VALUES = 12  # up to here, a vectorised pass for two values beats a scattered histogram
 
 # Objectives closer than this are tied, so that rounding never outranks the earlier candidate.
 cdef double TIE = 1e-12
-
-
-cdef void histogram(
-    const uint16_t *values, Py_ssize_t n, Py_ssize_t top, int64_t *counts
-) noexcept nogil:
-    """OUT ``counts[0..top]``: how many of ``values``, none above ``top``, equal each number."""
-    cdef Py_ssize_t i, block
-    cdef uint16_t value, following, found, also_found
-    memset(counts, 0, (top + 1) * sizeof(int64_t))
-    if top > FEW_VALUES:
-        for i in range(n):
-            counts[values[i]] += 1
-        return
-    counts[0] = n
-    for value in range(1, top + 1, 2):
-        following = value + 1
-        for block in range(n // MAX_COUNT + 1):
-            found = also_found = 0
-            for i in range(block * MAX_COUNT, min(n, (block + 1) * MAX_COUNT)):
-                found += values[i] == value
-                also_found += values[i] == following
-            counts[value] += found
-            counts[0] -= found + also_found
-            if also_found:
-                counts[following] += also_found
-
-
-cdef inline void count_equal(
-    const int16_t *a, const int16_t *b, Py_ssize_t n, uint16_t step, uint16_t *counts
-) noexcept nogil:
-    """Add ``step`` to ``counts`` (IN/OUT) wherever ``a`` equals ``b``."""
-    cdef Py_ssize_t i
-    for i in range(n):
-        counts[i] += <uint16_t>(-(a[i] == b[i])) & step
 
 
 cdef class Search:
@@ -65,6 +31,7 @@ cdef class Search:
     value in ``groups``. A ``metric`` of None gives every set a diversity of 0.
     """
 
+    cdef const Kernels *kernels
     # A head fits 16 bits, so a vector compares as many heads as it holds counters.
     cdef const int16_t[:, ::1] heads
     cdef const int16_t[::1] gold
@@ -90,7 +57,7 @@ cdef class Search:
 
     def __init__(self, heads, gold, metric, Py_ssize_t k, groups, bint summed):
         self.heads, self.gold = np.asarray(heads, np.int16), np.asarray(gold, np.int16)
-        self.groups = groups
+        self.groups, self.kernels = groups, current_kernels()
         self.n_parsers, self.n_words = self.heads.shape[0], self.heads.shape[1]
         if not (1 <= k <= self.n_parsers <= MAX_COUNT and self.n_words == self.gold.shape[0] > 0):
             raise ValueError("expected 1 <= k <= n_parsers, and one gold head a word")
@@ -152,7 +119,9 @@ cdef class Search:
     cdef double mass_added(self, Py_ssize_t parser) noexcept nogil:
         cdef Py_ssize_t count
         cdef double added = 0
-        histogram(&self.agree[parser, 0], self.n_words, self.size, &self.counts[0])
+        self.kernels.histogram(
+            &self.agree[parser, 0], self.n_words, <int>self.size, &self.counts[0]
+        )
         for count in range(1, self.size + 1):
             added += self.counts[count] * self.gain(count)
         return added
@@ -173,7 +142,9 @@ cdef class Search:
         return total / self.n_words
 
     cdef void count_right(self, Py_ssize_t parser, int step) noexcept nogil:
-        count_equal(&self.heads[parser, 0], &self.gold[0], self.n_words, step, &self.agree[0, 0])
+        self.kernels.count_equal(
+            &self.heads[parser, 0], &self.gold[0], self.n_words, step, &self.agree[0, 0]
+        )
 
     cdef double diversity_with(self, Py_ssize_t parser) noexcept nogil:
         """The diversity that the set would have with ``parser`` in it."""
@@ -184,7 +155,7 @@ cdef class Search:
         if self.metric == ENTROPY:
             return max(self.entropy_with(parser), 0.0)
         self.count_right(parser, 1)
-        histogram(&self.agree[0, 0], self.n_words, size, &self.counts[0])
+        self.kernels.histogram(&self.agree[0, 0], self.n_words, <int>size, &self.counts[0])
         self.count_right(parser, -1)
         for right in range(size + 1):
             record(&sums, right, size - right, self.counts[right])
@@ -205,7 +176,9 @@ cdef class Search:
                     self.mass[word] += step * self.gain(self.agree[parser, word])
         for other in range(first, self.n_parsers):
             if other != parser:
-                count_equal(&self.heads[other, 0], row, self.n_words, step, &self.agree[other, 0])
+                self.kernels.count_equal(
+                    &self.heads[other, 0], row, self.n_words, step, &self.agree[other, 0]
+                )
         return poll(&self.visited, (self.n_parsers - first) * self.n_words)
 
     cdef int push(self, Py_ssize_t parser, Py_ssize_t first) except -1 nogil:
