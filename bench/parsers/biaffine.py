@@ -95,6 +95,8 @@ class _Network(nn.Module):
 
 def train(sentences: Sequence[Sentence]) -> bytes:
     """Return the saved network after a fixed number of passes."""
+    # The caller may be pinned to one core, where torch's threads would spin waiting for each other.
+    torch.set_num_threads(1)
     torch.manual_seed(0)
     shuffler = random.Random(0)
     counts = Counter(symbol for s in sentences for word in _symbols(s) for symbol in word)
