@@ -78,7 +78,6 @@ cdef struct Run:
 
 cdef struct Job:
     Ballot corpus  # a ballot at word 0, without what depends on the sentence
-    double total_weight  # of the parsers; 0 if each vote has its own
     double most_weight  # no word's votes weigh more
     bint by_parser
     int decoder
@@ -104,8 +103,8 @@ cdef inline double rank_room(const Job* job, int n_words) noexcept nogil:
 
 cdef inline double most_votes(const Job* job, int n_words) noexcept nogil:
     if job.by_parser:
-        return job.total_weight * rank_room(job, n_words) + job.corpus.n_parsers
-    return job.total_weight
+        return job.most_weight * rank_room(job, n_words) + job.corpus.n_parsers
+    return job.most_weight
 
 
 cdef inline int decoder_of(const Job* job, int64_t sentence) noexcept nogil:
@@ -361,12 +360,11 @@ cdef object whole_weights(Job* job, weights, tuple shape):
             )
         largest = max(largest, given[index])
     job.corpus.per_vote = weights.ndim == 2
-    job.total_weight, job.most_weight = 0, largest * shape[0]
     if job.corpus.per_vote:
+        job.most_weight = largest * shape[0]
         return weights
     weights = weights.copy()
-    job.total_weight = make_whole(<double*>cnp.PyArray_DATA(weights), <int>count, job.digits)
-    job.most_weight = job.total_weight
+    job.most_weight = make_whole(<double*>cnp.PyArray_DATA(weights), <int>count, job.digits)
     return weights
 
 
