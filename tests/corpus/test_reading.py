@@ -3,7 +3,10 @@ import gzip
 import io
 import lzma
 import os
+import select
+import signal
 import threading
+import time
 
 import pytest
 from corpus_helpers import columns, conllu, load, written
@@ -250,6 +253,46 @@ def test_pipe_that_trickles(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     threading.Thread(target=feed, daemon=True).start()
     assert written(ensdep.read(tmp_path / "pipe")) == CONLLU
+
+
+@pytest.mark.skipif(not hasattr(select, "poll"), reason="needs poll")
+@pytest.mark.parametrize(("mode", "buffering"), [("rb", 0), ("rb", -1), ("r", -1)])
+def test_pause_in_a_non_blocking_pipe_is_not_its_end(mode, buffering):
+    def feed():
+        with open(writer, "wb", buffering=0) as pipe:
+            time.sleep(0.2)
+            pipe.write(b"0 1\n")
+
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    os.write(writer, b"2 0\n")
+    with open(reader, mode, buffering) as pipe:
+        threading.Thread(target=feed, daemon=True).start()
+        assert ensdep.read(pipe).heads.tolist() == [2, 0, 0, 1]
+
+
+@pytest.mark.skipif(not hasattr(select, "poll"), reason="needs poll")
+def test_stalled_pipe_answers_a_signal_that_interrupts_no_call():
+    """Such is a signal that lands just before a read. Sending it to another thread is as good."""
+    answered, gave_up = threading.Event(), threading.Event()
+
+    def stall():
+        time.sleep(0.2)
+        signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
+        if not answered.wait(30):
+            gave_up.set()
+        os.close(writer)
+
+    reader, writer = os.pipe()
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        with open(reader, "rb") as pipe, pytest.raises(KeyboardInterrupt):
+            threading.Thread(target=stall, daemon=True).start()
+            ensdep.read(pipe)
+    finally:
+        answered.set()
+        signal.signal(signal.SIGUSR1, before)
+    assert not gave_up.is_set()
 
 
 def test_sentence_length_limit():

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import select
 import stat
 import sys
 import zlib
@@ -16,6 +17,7 @@ from .names import path_name
 PathOrFile = str | os.PathLike[str] | IO[bytes] | IO[str]
 
 _HEAD_BYTES = 4096
+_POLL_MILLISECONDS = 100
 # UTF-32's marks begin with UTF-16's, so they come first.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -48,10 +50,26 @@ def source_name(source: PathOrFile) -> str:
     return path_name(source)
 
 
+def _await_input(file: Any) -> None:
+    """Wait, in short spells, until a pipe or a terminal has input or has ended.
+
+    A signal that lands just before a blocking read does not interrupt it, and Python would not
+    run its handler until the pipe moves. A non-blocking read would take a pause for the end.
+    """
+    buffered = getattr(file, "buffer", file)
+    raw = getattr(buffered, "raw", buffered)
+    if isinstance(raw, io.FileIO) and raw.readable() and hasattr(select, "poll"):
+        poller = select.poll()
+        poller.register(raw, select.POLLIN)
+        while not poller.poll(_POLL_MILLISECONDS):
+            pass
+
+
 class _Peeked:
     """A stream whose first bytes we have looked at. Pipes cannot seek back."""
 
     def __init__(self, file: Any) -> None:
+        self._file = file
         # A buffered `read` loops in C, where Ctrl-C is not seen until a stalled pipe moves.
         self._read = getattr(file, "read1", file.read)
         self._unread = b""
@@ -64,6 +82,7 @@ class _Peeked:
         missing = size - len(pieces[0])
         # A terminal would wait for more after the end of its input.
         while missing > 0 and not self._is_spent:
+            _await_input(self._file)
             piece = self._read(missing)
             if isinstance(piece, str):
                 piece = piece.encode("utf-8", "surrogatepass")
