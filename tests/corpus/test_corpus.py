@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import pickle
 import stat
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -149,6 +150,34 @@ def test_failed_output_leaves_the_old_file(tmp_path):
         file.write(b"new")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+class Narrow(io.RawIOBase):
+    """An unbuffered file that takes seven bytes a call, and would block once it is full."""
+
+    def __init__(self, room):
+        self.room, self.taken = room, b""
+
+    def writable(self):
+        return True
+
+    def write(self, data):
+        if len(self.taken) >= self.room:
+            return None
+        self.taken += data[:7]
+        return len(data[:7])
+
+
+@pytest.mark.parametrize("is_standard_output", [False, True])
+def test_short_writes_lose_nothing(monkeypatch, is_standard_output):
+    def write_to(file):
+        monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(file, write_through=True))
+        parse(*SENTENCES).write("-" if is_standard_output else file)
+        return file.taken.decode()
+
+    assert write_to(Narrow(10_000)) == conllu(*SENTENCES)
+    with pytest.raises(BlockingIOError):
+        write_to(Narrow(20))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and modes")

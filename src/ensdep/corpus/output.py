@@ -1,6 +1,7 @@
 """Output files that appear whole or not at all."""
 
 import errno
+import io
 import os
 import stat
 import sys
@@ -21,7 +22,7 @@ def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[IO[bytes]]:
     """
     if path is None or path == "-":
         sys.stdout.flush()
-        yield cast("IO[bytes]", getattr(sys.stdout, "buffer", None) or _Printer())
+        yield whole_writes(cast("IO[bytes]", getattr(sys.stdout, "buffer", None) or _Printer()))
         sys.stdout.flush()
         return
     name = path_name(path)
@@ -33,6 +34,27 @@ def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[IO[bytes]]:
         raise
     except OSError as error:
         raise InputError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+def whole_writes(file: IO[bytes]) -> IO[bytes]:
+    """``file``, with a ``write`` that takes all of its bytes or raises."""
+    return cast("IO[bytes]", _Unbuffered(file)) if isinstance(file, io.RawIOBase) else file
+
+
+class _Unbuffered:
+    """A raw file, such as standard output under ``python -u``. Ctrl-Z cuts its writes short."""
+
+    def __init__(self, file: io.RawIOBase) -> None:
+        self._file = file
+
+    def write(self, data: bytes) -> int:
+        rest = memoryview(data)
+        while rest:
+            n_written = self._file.write(rest)
+            if not n_written:
+                raise BlockingIOError(errno.EAGAIN, "write could not complete without blocking")
+            rest = rest[n_written:]
+        return len(data)
 
 
 class _Printer:

@@ -11,7 +11,7 @@ from ._render import bare_conllu, head_list, replace_parse
 from .arrays import Int32
 from .columns import Column
 from .formats import CONLLU, LIST_FORMATS, check_format
-from .output import atomic_output
+from .output import atomic_output, whole_writes
 from .parts import Parts
 
 
@@ -25,7 +25,7 @@ def write(
     if isinstance(target, io.TextIOBase):
         target.write(data.decode())
     elif hasattr(target, "write"):
-        cast("IO[bytes]", target).write(data)
+        whole_writes(cast("IO[bytes]", target)).write(data)
     else:
         with atomic_output(target) as file:
             file.write(data)
