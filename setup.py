@@ -73,7 +73,7 @@ def flags(source: Path) -> list[str]:
 def extension(source: Path) -> Extension:
     name = ".".join(source.relative_to("src").with_suffix("").parts)
     patterns = ["_simd/**/*.[ch]"] if name == CORE else ["_simd/kernels.h", "_simd/chart.h"]
-    if source.parent.name == "_grammars":
+    if source.parent.name == "grammars":
         patterns.append("_simd/grammars/*.h")
     return Extension(
         name,

@@ -1,6 +1,6 @@
 """Time real parsers beside the aggregation of their trees (Shayegh et al. 2025, Table 3).
 
-    python bench/timing.py --treebank UD_Afrikaans-AfriBooms
+    python -m bench.timing --treebank UD_Afrikaans-AfriBooms
 
 Prints Markdown. The first run trains the parsers, which takes about 25 minutes.
 """
@@ -16,10 +16,10 @@ from time import perf_counter
 from typing import TypeVar
 
 import numpy as np
-from parsers import PARSERS, command
 
 import ensdep
-from ensdep._latency import cpu_name
+from bench.papers.parsers import PARSERS, command
+from ensdep.cli.latency import cpu_name
 from ensdep.cli.output import percent
 
 DECODERS = ("auto", "eisner", "mst", "dpst", "attardi", "word")

@@ -12,8 +12,10 @@ from unittest import mock
 import numpy as np
 
 import ensdep
-from ensdep.corpus import FORMATS, recovery, scanning, streaming
-from ensdep.corpus.blocks import stream_blocks
+from ensdep.corpus import FORMATS
+from ensdep.corpus.alignment import recovery, streaming
+from ensdep.corpus.alignment.blocks import stream_blocks
+from ensdep.corpus.formats import scanning
 
 SEPARATOR = b"\n====\n"
 FORMAT_OPTIONS = [

@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 import numpy as np
-from shayegh.wsj import POOL_25, POOL_30, Split, find_individuals
 
+from bench.papers.shayegh.wsj import POOL_25, POOL_30, Split, find_individuals
 from ensdep import Corpus, read
 
 

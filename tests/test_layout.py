@@ -22,7 +22,6 @@ LAYERS = [
     {""},
     {"autograd", "plot"},
     {"compat"},
-    {"_latency"},
     {"cli"},
     {"__main__"},
 ]
@@ -36,8 +35,8 @@ _CYTHON_IMPORT = re.compile(
 def module_of(path):
     """An included file is part of the extension that includes it."""
     if path.suffix == ".pxi":
-        extensions = path.parent.glob("*.pyx")
-        path = next(each for each in extensions if f'"{path.name}"' in each.read_text("utf-8"))
+        extensions = [*path.parent.glob("*.pyx"), *path.parent.parent.glob("*.pyx")]
+        path = next(each for each in extensions if f'{path.name}"' in each.read_text("utf-8"))
     parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
     return ".".join(parts).removesuffix(".__init__")
 
@@ -106,7 +105,9 @@ def private_uses(path):
     }
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     own |= {node.attr for node in attributes if getattr(node.value, "id", None) in ("self", "cls")}
-    used = {node.attr for node in attributes if not ast.unparse(node).startswith("torch.")}
+    used = {
+        node.attr for node in attributes if not ast.unparse(node).startswith(("torch.", "sys."))
+    }
     used |= {
         a.name
         for node in nodes

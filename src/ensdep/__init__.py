@@ -5,10 +5,10 @@ from types import ModuleType
 
 from . import _decoders, corpus, ensemble, limits, metrics
 from ._decoders import *  # noqa: F403
+from ._decoders.labelled import decode_labelled
 from ._dpst import dpst
 from ._eisner import eisner
 from ._include import get_include
-from ._labelled import decode_labelled
 from ._version import __version__
 from .corpus import *  # noqa: F403
 from .ensemble import *  # noqa: F403

@@ -33,7 +33,7 @@ from ._decoders._core cimport (
     set_heads,
 )
 
-from ._grammars.siblings import SecondOrder
+from ._decoders.grammars.siblings import SecondOrder
 
 cdef enum:
     MIN_GROUP_WORDS = 3

@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from ._grammars import arguments, valence
-from ._grammars.batch import best_trees, log_partitions
+from ._decoders.grammars import arguments, valence
+from ._decoders.grammars.batch import best_trees, log_partitions
 
 __all__ = ["expected_counts", "log_partition", "viterbi"]
 

@@ -1,4 +1,14 @@
-"""The errors and warnings that ensdep raises about its input."""
+"""The errors and warnings that ensdep raises about its input.
+
+A message names a keyword in backticks, as in `lenient=True` or `columns=`. The command line spells
+those as its options.
+"""
+
+import sys
+import traceback
+import warnings
+
+_PASSED_OVER = ("ensdep", "contextlib", "dataclasses", "functools")
 
 
 class InputError(ValueError):
@@ -11,3 +21,13 @@ class NoTreeError(InputError):
 
 class InputWarning(UserWarning):
     """The input was used, but is probably not what its author meant."""
+
+
+def warn(message: str, category: type[Warning] = InputWarning) -> None:
+    """Warn at the line that called into this package, however deep the cause lies."""
+    level = 1
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _PASSED_OVER:
+            break
+        level += 1
+    warnings.warn(message, category, stacklevel=level)

@@ -13,7 +13,7 @@ import pytest
 
 import ensdep
 from ensdep.cli import main
-from ensdep.corpus import streaming
+from ensdep.corpus.alignment import streaming
 
 ROOT = Path(__file__).parents[2]
 A, B, C, GOLD = (

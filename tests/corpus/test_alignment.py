@@ -12,7 +12,7 @@ from corpus_helpers import conllu, load, parse, random_segmentation, written
 import ensdep
 from ensdep import Corpus, InputError, InputWarning, align, stream_aligned
 from ensdep._decoders._core import INCOMPLETE, NON_PROJECTIVE
-from ensdep.corpus import streaming
+from ensdep.corpus.alignment import streaming
 from ensdep.limits import MAX_PARSERS, MAX_WORDS
 
 

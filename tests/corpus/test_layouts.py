@@ -9,7 +9,7 @@ from corpus_helpers import columns, conllu, load, parse, written
 
 import ensdep
 from ensdep import Column, Corpus, InputError, align, stream_aligned
-from ensdep.corpus import streaming
+from ensdep.corpus.alignment import streaming
 
 
 def table(template, header=""):
@@ -67,17 +67,17 @@ def test_a_stream_has_its_header_once(monkeypatch):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (LAYOUTS["NLP4J"][0], "--columns"),
-        (LAYOUTS["Malt-TAB"][0], "--columns"),
-        (table("{0} {1} {3} {4}"), "--columns"),
-        (table("{0} {1} _ {3} {4} _ _ _ _ _"), "--columns"),
+        (LAYOUTS["NLP4J"][0], "columns="),
+        (LAYOUTS["Malt-TAB"][0], "columns="),
+        (table("{0} {1} {3} {4}"), "columns="),
+        (table("{0} {1} _ {3} {4} _ _ _ _ _"), "columns="),
         ("a\tb\nN\tV\nx\troot\n2\t0\n\n", "MSTParser"),
     ],
 )
 def test_an_unknown_layout_is_never_guessed(text, message, lenient):
     with pytest.raises(InputError, match=message) as caught:
         load(text, lenient=lenient)
-    assert "--lenient" not in str(caught.value)
+    assert "lenient=True" not in str(caught.value)
 
 
 def test_columns_leave_a_known_layout_alone():
@@ -89,7 +89,7 @@ def test_columns_leave_a_known_layout_alone():
 
 @pytest.mark.parametrize("names", ["id,form", "head,head", 3, [1]])
 def test_bad_columns(names):
-    with pytest.raises(InputError, match="--columns"):
+    with pytest.raises(InputError, match="columns="):
         load("2 0\n", columns=names)
 
 

@@ -13,10 +13,11 @@ from corpus_helpers import columns, conllu, load, written
 
 import ensdep
 from ensdep import InputError, InputWarning
-from ensdep.corpus import read_tags, scanning
+from ensdep.corpus import read_tags
 from ensdep.corpus._text import scan_columns
-from ensdep.corpus.formats import CONLLU as CONLLU_LAYOUT
-from ensdep.corpus.line_errors import LineError
+from ensdep.corpus.formats import scanning
+from ensdep.corpus.formats.layouts import CONLLU as CONLLU_LAYOUT
+from ensdep.corpus.formats.line_errors import LineError
 from ensdep.limits import MAX_LINE_BYTES, MAX_WORDS
 
 CONLLU = (
@@ -162,7 +163,7 @@ def test_sentence_numbers_are_told_from_heads(text, expected):
 
 
 def test_ambiguous_head_list_names_the_option():
-    with pytest.raises(InputError, match=r"line 1: cannot tell.*--format.*numbered-heads"):
+    with pytest.raises(InputError, match=r"line 1: cannot tell.*format=.*numbered-heads"):
         load("0 2 1\n")
     assert columns(load("0 2 1\n", format="heads")) == [[0, 2, 1]]
     assert columns(load("0 2 1\n", format="numbered-heads")) == [[2, 1]]
@@ -174,7 +175,7 @@ def test_ambiguous_head_list_names_the_option():
 )
 def test_unusable_head(template, line, head):
     text = template.format(head)
-    with pytest.raises(InputError, match=f"^p, line {line}: word . has HEAD .*--lenient"):
+    with pytest.raises(InputError, match=f"^p, line {line}: word . has HEAD .*lenient=True"):
         load(text, "p")
     with pytest.warns(InputWarning, match=f"p: dropped 1 unusable head, the first on line {line}"):
         corpus = load(text, "p", lenient=True)

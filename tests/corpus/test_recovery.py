@@ -12,8 +12,8 @@ from corpus_helpers import conllu, load, parse, random_tree, written
 
 import ensdep
 from ensdep import InputError, InputWarning, align, stream_aligned
-from ensdep.corpus import recovery, streaming
-from ensdep.corpus.blocks import stream_blocks
+from ensdep.corpus.alignment import recovery, streaming
+from ensdep.corpus.alignment.blocks import stream_blocks
 
 GOLD = ["Owls/2 hunt/0 mice/2", "Rain/2 fell/0 on/4 Zoë/2 today/2", "Bees/2 hum/0"]
 CLEAN = conllu(*GOLD)
@@ -82,7 +82,9 @@ def test_only_the_damaged_sentence_is_lost(kind):
     assert message in str(caught[0].message)
     assert len(caught) == 1 or kind == "crashed"
     for strictly in align, lambda paths: list(stream_aligned(paths)):
-        with pytest.raises(InputError, match="--encoding" if kind == "bad byte" else "--lenient"):
+        with pytest.raises(
+            InputError, match="--encoding" if kind == "bad byte" else "lenient=True"
+        ):
             strictly(files(CLEAN, text))
 
 
@@ -235,7 +237,7 @@ def test_a_file_with_nothing_usable_is_refused():
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InputWarning)
         for run in align, lambda *paths, **options: list(stream_aligned(*paths, **options)):
-            with pytest.raises(InputError, match=r"b has no usable head.*--columns"):
+            with pytest.raises(InputError, match=r"b has no usable head.*columns="):
                 run(files(conllu("a/0 b/1"), headless), lenient=True)
     with pytest.raises(InputError, match=r"line 2: .*no sentence is readable"):
         load(conllu("a/0 b/1").replace("2\tb", "3\tb"), lenient=True)

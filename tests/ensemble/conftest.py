@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from shayegh.wsj import RUNS
 
 import ensdep
+from bench.papers.shayegh.wsj import RUNS
 
 
 @pytest.fixture(scope="session")

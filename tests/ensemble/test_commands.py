@@ -7,7 +7,7 @@ import pytest
 
 import ensdep
 from ensdep.cli import main
-from ensdep.corpus import streaming
+from ensdep.corpus.alignment import streaming
 from ensdep.ensemble.votes import DECODERS
 from ensdep.ensemble.weights import SCHEMES, SUPERVISED
 

@@ -9,9 +9,10 @@ import pytest
 import ensdep
 
 torch = pytest.importorskip("torch")
-study = importlib.import_module("unsupervised")
+study = importlib.import_module("bench.papers.unsupervised")
 text, torch_charts = (
-    importlib.import_module(f"unsupervised_parsers.{name}") for name in ("text", "torch_charts")
+    importlib.import_module(f"bench.papers.unsupervised_parsers.{name}")
+    for name in ("text", "torch_charts")
 )
 
 SENTENCES = [

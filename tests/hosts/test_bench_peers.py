@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ensdep import _latency as latency
+from ensdep.cli import latency
 
 
 @pytest.mark.parametrize("name", latency.PEERS)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from ensdep import NoTreeError, compat
-from ensdep._labelled import unique_groups
+from ensdep._decoders.labelled import unique_groups
 
 
 @pytest.mark.parametrize(

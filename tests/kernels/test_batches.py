@@ -95,7 +95,7 @@ def test_bad_lists_and_masks(arguments, message):
 
 
 def test_dlpack_arrays_are_read_in_place():
-    assert np.shares_memory(ensdep._tensors.as_array(OnlyDLPack(BATCH), "scores"), BATCH)
+    assert np.shares_memory(ensdep._decoders.tensors.as_array(OnlyDLPack(BATCH), "scores"), BATCH)
     result = ensdep.marginals(OnlyDLPack(BATCH), OnlyDLPack(LENGTHS), projective=True)
     np.testing.assert_equal(result, ensdep.marginals(BATCH, LENGTHS, projective=True))
 

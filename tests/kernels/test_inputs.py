@@ -197,7 +197,7 @@ def test_tensors_go_in_and_come_back(torch, decode, dtype):
 
 def test_a_tensor_is_not_copied(torch):
     scores = torch.zeros(2, 5, 5, requires_grad=True)
-    assert ensdep._tensors.as_array(scores, "scores").ctypes.data == scores.data_ptr()
+    assert ensdep._decoders.tensors.as_array(scores, "scores").ctypes.data == scores.data_ptr()
     for unreadable in (scores.detach().to_sparse(), scores.to("meta")):
         with pytest.raises(InputError, match="scores cannot be read"):
             ensdep.mst(unreadable)

@@ -7,7 +7,7 @@ import pytest
 
 import ensdep
 from ensdep import InputError, InputWarning, NoTreeError
-from ensdep._labelled import best_labels, choose_candidates, decode_labelled, unique_groups
+from ensdep._decoders.labelled import best_labels, choose_candidates, decode_labelled, unique_groups
 
 every_kind = pytest.mark.parametrize(
     "kind",

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import ensdep
-from ensdep import _latency as latency
-from ensdep._latency import contenders, timing
-from ensdep.cli import main
+from ensdep.cli import latency, main
+from ensdep.cli.latency import contenders, timing
 
 QUICK = ["bench", "--seconds", "0.001", "--lengths", "6", "3", "--batch", "4"]
 

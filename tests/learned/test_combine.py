@@ -214,7 +214,7 @@ def test_errors(parses):
 
 def test_the_result_is_valid(parses):
     pytest.importorskip("udtools", reason="udtools is not installed")
-    from panel.official import level_2_errors
+    from bench.quality.panel.official import level_2_errors
 
     assert "missing-text" in level_2_errors(parses[0][:2])
     assert level_2_errors(combine(parses)[:60]) == {}

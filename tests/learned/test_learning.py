@@ -12,7 +12,7 @@ from pools import halves, random_gold, spoil, wsj
 
 from ensdep import Corpus, Ensemble, InputError, InputWarning, combine, evaluate, fit, read
 from ensdep.cli import main
-from ensdep.corpus.blocks import stream_blocks
+from ensdep.corpus.alignment.blocks import stream_blocks
 from ensdep.ensemble.learned import find_corrections
 
 pytest.importorskip("scipy", reason="SciPy is not installed")
@@ -206,7 +206,7 @@ def test_without_scipy(parses, gold, model, monkeypatch):
 
 
 def test_options_of_the_other_method(parses, gold):
-    with pytest.raises(InputError, match="takes no --votes"):
+    with pytest.raises(InputError, match="takes no `votes=`"):
         fit(parses, gold, method="learned", base=0)
     with pytest.raises(InputError, match="expected one of auto, eisner, mst"):
         fit(parses, gold, method="learned", decoder="dpst")
@@ -317,7 +317,7 @@ def test_a_damaged_sentence_costs_only_that_parser(files, gold, tmp_path):
 
 @pytest.mark.parametrize("treebank", ["he_htb", "hsb_ufal"])
 def test_the_panel(data, treebank):
-    from panel.data import load
+    from bench.quality.panel.data import load
 
     whole = load(data, treebank)
     with warnings.catch_warnings():

@@ -7,9 +7,9 @@ import unicodedata
 import numpy as np
 import pytest
 from corpus_helpers import conllu, load, parse, random_segmentation, random_tree
-from shayegh.wsj import RUNS
 
 import ensdep
+from bench.papers.shayegh.wsj import RUNS
 from ensdep import Corpus, InputError, InputWarning, evaluate
 from ensdep.metrics.scores import METRICS
 

@@ -2,11 +2,11 @@ import sys
 
 import numpy as np
 import pytest
-import timing
-from parsers import SetupError, Treebank, command, open_pool, pool
-from parsers.treebank import Sentence, sentences, with_trees
 
 import ensdep
+from bench import timing
+from bench.papers.parsers import SetupError, Treebank, command, open_pool, pool
+from bench.papers.parsers.treebank import Sentence, sentences, with_trees
 
 
 def test_mirroring_keeps_each_arc():

@@ -2,9 +2,9 @@ import random
 
 import numpy as np
 import pytest
-from parsers.pool import backend
 
 import ensdep
+from bench.papers.parsers.pool import backend
 
 perceptron = backend("perceptron")
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-import surdeanu
-from parsers import SetupError, Treebank
-from study import panels, tables
 
 import ensdep
+from bench.papers import surdeanu
+from bench.papers.parsers import SetupError, Treebank
+from bench.papers.study import panels, tables
 
 pytestmark = pytest.mark.filterwarnings("ignore:voting word by word")
 

@@ -58,8 +58,8 @@ import numbers
 
 import numpy as np
 
-from .._grammars.siblings import SecondOrder
-from .._tensors import is_tensor, like, values_like
+from .grammars.siblings import SecondOrder
+from .tensors import is_tensor, like, values_like
 from ..errors import InputError, NoTreeError
 from ..limits import MAX_KBEST, MAX_KBEST_HEADS, MAX_SAMPLE_HEADS
 

@@ -24,9 +24,9 @@ import warnings
 
 import numpy as np
 
-from .._batches import lengths_of, padded_heads, padded_scores
-from .._batches import place as place_of
-from .._tensors import as_array, like
+from .batches import lengths_of, padded_heads, padded_scores
+from .batches import place as place_of
+from .tensors import as_array, like
 from ..errors import InputError, NoTreeError
 from ..limits import MAX_WORDS
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._options import check_whole
-from .._tensors import like, values_like
 from ..errors import InputError
 from ._algorithms import draw_samples, moments
+from .tensors import like, values_like
 
 
 def entropy(

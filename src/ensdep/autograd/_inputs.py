@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
-from .._tensors import as_array
+from .._decoders.tensors import as_array
 from ..errors import InputError
 
 Scores = torch.Tensor | Sequence[torch.Tensor]

@@ -10,8 +10,8 @@ import torch
 from numpy.typing import ArrayLike
 
 from .. import dmv
-from .._grammars import valence
-from .._grammars.siblings import SecondOrder
+from .._decoders.grammars import valence
+from .._decoders.grammars.siblings import SecondOrder
 from ._inputs import Scores, floating, read_beside, read_heads, read_scores
 
 

@@ -5,6 +5,7 @@ import gc
 import importlib
 import os
 import pkgutil
+import re
 import signal
 import sys
 import warnings
@@ -29,6 +30,7 @@ _SIGPIPE = 13
 
 # Commands that are not named here follow in the order of the alphabet.
 _ORDER = ("combine", "review", "aggregate", "evaluate", "compare", "select", "fit", "analyze")
+_KEYWORD = re.compile(r'`([a-z_]+)=(?:True|"([\w-]+)")?`')
 _MAX_WARNINGS = 10  # of one kind: a folder may have the same fault in every file
 
 
@@ -51,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else FAILED
     except InputError as error:
-        note(f"ensdep: error: {error}")
+        note(f"ensdep: error: {_with_options(error)}")
         return BAD_INPUT
     except KeyboardInterrupt:
         return SIGNALLED + signal.SIGINT
@@ -103,6 +105,13 @@ def _run(argv: list[str]) -> None:
     parser.error("the command comes first")
 
 
+def _with_options(message: object) -> str:
+    """The library names its keywords. Here `lenient=True` is --lenient."""
+    return _KEYWORD.sub(
+        lambda found: f"--{found[1].replace('_', '-')} {found[2] or ''}".strip(), str(message)
+    )
+
+
 @contextmanager
 def _warnings_on_stderr() -> Iterator[None]:
     """Show each warning once, as a plain line, and only count the later ones of a kind."""
@@ -116,7 +125,7 @@ def _warnings_on_stderr() -> Iterator[None]:
             kind = " ".join(word for word in str(message).split() if word.isalpha())
             kinds[kind] += 1
             if kinds[kind] <= _MAX_WARNINGS:
-                note(f"ensdep: warning: {message}")
+                note(f"ensdep: warning: {_with_options(message)}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", InputWarning)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import threading
-import warnings
 from collections.abc import Callable
 from typing import Final
 
+from ..errors import warn
 from . import diaparser, hanlp, hopsparser, ltp, stanza, supar, trankit, ufal
 from ._patching import Host, HostError, HostWarning, patch
 
@@ -77,12 +77,11 @@ def enable(host: str) -> Switch:
         undo = patch(known)
         try:
             if not known.is_tested():
-                warnings.warn(
+                warn(
                     f"ensdep is tested with {host} {known.tested_versions()}, not "
                     f"{known.version()}. Its decoder has the expected place and signature, so it "
                     "was switched: check that your parses are unchanged",
                     HostWarning,
-                    stacklevel=2,
                 )
         except BaseException:  # The caller's filters made the warning an error.
             undo()

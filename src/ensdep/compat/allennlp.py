@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import mst
-from .._tensors import as_array
+from .._decoders.tensors import as_array
 from ..errors import InputError
 
 __all__ = ["decode_mst"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import mst
-from .._labelled import best_labels, decode_labelled, unique_groups
+from .._decoders.labelled import best_labels, decode_labelled, unique_groups
 from ._patching import Function, Host, Member
 
 __all__ = [

@@ -1,7 +1,7 @@
 from typing import Any, TypedDict
 
 from .arrays import Flags, Int32, Int64
-from .formats import Layout
+from .formats.layouts import Layout
 
 _Data = bytes | memoryview
 _Words = tuple[Int64, Int64, Flags, Int32]

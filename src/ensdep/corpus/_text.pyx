@@ -16,7 +16,7 @@ from ensdep._decoders.arrays cimport int32s, int64s, uint8s
 import numpy as np
 
 from ..limits import MAX_LINE_BYTES, MAX_WORDS
-from .line_errors import LimitError, LineError, bad_byte, bad_head
+from .formats.line_errors import LimitError, LineError, bad_byte, bad_head
 
 cnp.import_array()
 
@@ -29,12 +29,12 @@ cdef extern from *:
     #endif
     """
 
-include "buffers.pxi"
-include "lines.pxi"
-include "vocabulary.pxi"
-include "tokens.pxi"
-include "scan_columns.pxi"
-include "scan_heads.pxi"
-include "read_fields.pxi"
-include "render.pxi"
-include "match.pxi"
+include "formats/buffers.pxi"
+include "formats/lines.pxi"
+include "formats/vocabulary.pxi"
+include "formats/tokens.pxi"
+include "formats/scan_columns.pxi"
+include "formats/scan_heads.pxi"
+include "formats/read_fields.pxi"
+include "formats/render.pxi"
+include "alignment/match.pxi"

@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 from .._cached import cached_property
 from .._decoders._core import INCOMPLETE, NON_PROJECTIVE
 from ..errors import InputError
-from . import checks, conversion, editing, pickling, writing
+from . import checks, conversion, editing, pickling
 from .arrays import Flags, Float64, Int32, Int64, frozen
 from .columns import Column, label_column, tag_column
-from .formats import ReadOptions
+from .formats import writing
+from .formats.layouts import ReadOptions
+from .formats.scanning import read_parts
 from .parts import Parts
-from .scanning import read_parts
 
 Strings = Column | Iterable[str] | Iterable[Sequence[str]]
 

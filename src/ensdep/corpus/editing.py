@@ -11,10 +11,10 @@ from ..errors import InputError
 from . import checks
 from ._text import scan_columns
 from .columns import Column
-from .formats import CONLLU, Layout
+from .formats.layouts import CONLLU, Layout
+from .formats.writing import CONLLU_COLUMNS, as_conllu, own_lines
 from .parts import Parts
 from .text import Text, edit
-from .writing import CONLLU_COLUMNS, as_conllu, own_lines
 
 
 def with_columns(parts: Parts, given: Mapping[str, Any]) -> Parts:

@@ -9,8 +9,8 @@ from ..errors import InputError
 from ..limits import MAX_PARSERS
 from .conversion import text_of_object
 from .core import Corpus
+from .formats.source import PathOrFile, identity
 from .reading import read
-from .source import PathOrFile, identity
 
 Parse = Corpus | str | os.PathLike[str] | IO[bytes] | IO[str] | Any
 """A corpus, a path, an open file, or the documents or frame of another library."""

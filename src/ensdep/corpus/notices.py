@@ -1,11 +1,10 @@
 """Warnings about input that is used, but is probably not what its author meant."""
 
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from .._decoders._core import CYCLE, MANY_ROOTS, NO_ROOT
-from ..errors import InputError, InputWarning
+from ..errors import InputError, warn
 from .core import Corpus
 
 _N_LISTED = 5
@@ -22,14 +21,14 @@ def warn_of_repeats(names: Sequence[str], origins: Sequence[Hashable]) -> None:
         for times in ["twice" if count == 2 else f"{count} times"]
     ]
     if repeats:
-        warnings.warn(_listed(repeats), InputWarning, stacklevel=4)
+        warn(_listed(repeats))
 
 
 def no_heads(name: str) -> InputError:
     """The error for a voter whose every head the reader has dropped."""
     return InputError(
         f"{name} has no usable head, so it cannot vote; if its heads are in another column, "
-        "describe its layout with --columns (columns=)"
+        "describe its layout with `columns=`"
     )
 
 
@@ -68,11 +67,7 @@ class IllFormed:
         ]
         subject = "sentences are not trees" if total > 1 else "sentence is not a tree"
         causes = "a cycle, or no or several roots" if self._single_root else "a cycle, or no root"
-        warnings.warn(
-            f"{total:,} input {subject} ({causes}), but {outcome}: {_listed(places)}",
-            InputWarning,
-            stacklevel=4,
-        )
+        warn(f"{total:,} input {subject} ({causes}), but {outcome}: {_listed(places)}")
 
 
 def _listed(items: list[str]) -> str:

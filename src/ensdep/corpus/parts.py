@@ -12,7 +12,7 @@ from .._cached import cached_property
 from .._decoders._core import tree_faults
 from .arrays import Flags, Float64, Int32, Int64, bounds, frozen, piece_of, word_indices
 from .columns import Column, join_columns, label_column, tag_column
-from .formats import Layout, ListLayout
+from .formats.layouts import Layout, ListLayout
 from .text import Text
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from . import checks
 from ._text import scan_columns
 from .arrays import frozen
 from .columns import Column
-from .formats import LAYOUTS, Layout, ListLayout
+from .formats.layouts import LAYOUTS, Layout, ListLayout
 from .parts import Parts
 from .text import Text
 

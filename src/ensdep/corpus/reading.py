@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .core import Corpus
-from .formats import ReadOptions
-from .scanning import read_parts
-from .source import PathOrFile, identity, is_standard_input
+from .formats.layouts import ReadOptions
+from .formats.scanning import read_parts
+from .formats.source import PathOrFile, identity, is_standard_input
 
 
 def read(

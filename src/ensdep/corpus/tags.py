@@ -5,9 +5,9 @@ from contextlib import closing
 from ..errors import InputError
 from ..limits import MAX_LINE_BYTES
 from .core import Corpus
-from .formats import ReadOptions
-from .line_errors import LimitError, LineError, bad_byte
-from .source import PathOrFile, Source
+from .formats.layouts import ReadOptions
+from .formats.line_errors import LimitError, LineError, bad_byte
+from .formats.source import PathOrFile, Source
 
 
 def read_tags(path: PathOrFile, corpus: Corpus, *, encoding: str | None = None) -> Corpus:

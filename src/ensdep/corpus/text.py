@@ -12,7 +12,7 @@ from .._cached import cached_property
 from ._text import edit_lines, gather, read_comments, read_fields
 from .arrays import Flags, Float64, Int32, Int64, bounds, frozen, piece_of
 from .columns import Column, tag_column
-from .formats import Layout
+from .formats.layouts import Layout
 from .tokens import Tokens
 
 if TYPE_CHECKING:

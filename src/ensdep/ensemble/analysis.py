@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpus import Aligned, align
-from ..corpus.alignment import only
+from ..corpus.alignment.aligned import only
 from ..corpus.inputs import Parse, Parses, as_corpus
 from ..errors import InputError
 from .contexts import available_contexts, context_of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ..corpus import Aligned, Corpus, short_names
-from ..corpus.blocks import stream_blocks
+from ..corpus.alignment.blocks import stream_blocks
 from ..corpus.inputs import Parse, Parses, as_corpus
 from ..corpus.notices import IllFormed
 from ..errors import InputError

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from .._decoders._core import CYCLE, MANY_ROOTS, NO_ROOT, NON_PROJECTIVE
 from ..corpus.inputs import Parse, as_corpus
 from ..corpus.notices import no_tree_faults
-from ..errors import InputWarning
+from ..errors import warn
 
 _NOT_TREE = no_tree_faults(single_root=True)
 
@@ -74,10 +73,8 @@ def warn_of_non_trees(faults: TreeFaults, single_root: bool = True) -> None:
     count = faults.not_tree if single_root else faults.cycle
     if count:
         roots = f"several roots: {faults.many_roots:,}, " if single_root else ""
-        warnings.warn(
+        warn(
             f"voting word by word left {count:,} of {faults.sentences:,} sentences that are not "
             f"trees (no root: {faults.no_root:,}, {roots}a cycle: {faults.cycle:,}); every other "
-            "decoder gives trees",
-            InputWarning,
-            stacklevel=3,
+            "decoder gives trees"
         )

@@ -1,7 +1,6 @@
 """Which sentences of a combined parse to check by hand, and which are safe to train on."""
 
 import os
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -13,7 +12,7 @@ from .._options import check_whole
 from ..corpus import Corpus
 from ..corpus.arrays import Float64, Int64
 from ..corpus.inputs import Parse, Parses, as_corpora, as_corpus
-from ..errors import InputError, InputWarning
+from ..errors import InputError, warn
 from .combining import combine
 
 DOUBT = 0.9
@@ -75,7 +74,7 @@ class Criteria:
                 raise InputError(f"{name}: expected a fraction from 0 to 1, found {value!r}")
         if not self.ranks and (self.top is not None or self.per_word):
             raise InputError(
-                "--min-confidence (min_confidence=) keeps sentences in their order, so it goes "
+                "`min_confidence=` keeps sentences in their order, so it goes "
                 "with neither --top nor --per-word"
             )
 
@@ -116,11 +115,9 @@ def sentence_confidence(parse: Corpus) -> tuple[Float64, Float64]:
             )
         confidence = np.zeros(0)
     if len(unknown := np.flatnonzero(np.isnan(confidence))):
-        warnings.warn(
+        warn(
             f"{name}: words with no confidence count as wrong, the first on "
-            f"{parse.parts.place(int(unknown[0]))}",
-            InputWarning,
-            stacklevel=4,
+            f"{parse.parts.place(int(unknown[0]))}"
         )
     sentence_of = np.repeat(np.arange(len(parse)), parse.lengths)
     errors = np.bincount(sentence_of, 1 - np.nan_to_num(confidence), len(parse)).astype(np.float64)
@@ -130,11 +127,9 @@ def sentence_confidence(parse: Corpus) -> tuple[Float64, Float64]:
 
 def warn_if_none_kept(n_kept: int, min_confidence: float | None, highest: float) -> None:
     if min_confidence is not None and not n_kept:
-        warnings.warn(
+        warn(
             f"no sentence has a confidence of {min_confidence:g} or more, so none is kept; "
-            f"the highest is {highest:.4f}",
-            InputWarning,
-            stacklevel=3,
+            f"the highest is {highest:.4f}"
         )
 
 

@@ -1,6 +1,5 @@
 """The vote of several parsers, from their files to a file."""
 
-import warnings
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from ..ensemble.faults import warn_of_non_trees
 from ..ensemble.fitting.order import misplaced_name
 from ..ensemble.votes import aggregate_aligned, check_options, check_weights, is_probabilities
 from ..ensemble.weights import SUPERVISED, estimate
-from ..errors import InputError, InputWarning
+from ..errors import InputError, warn
 from .combine import combine_files
 from .inputs import Document, Inputs
 from .outputs import Output, check_output
@@ -219,11 +218,9 @@ def _validated(inputs: Inputs, scheme: str, voting: Voting) -> Weights:
         )
     if misplaced := misplaced_name(validation.names, inputs.names):
         given, validated = misplaced
-        warnings.warn(
+        warn(
             f"{inputs.names[given]} is parser {given + 1}, but {validation.names[validated]} is "
-            f"parser {validated + 1} of --validation; the weights go by order, not by name",
-            InputWarning,
-            stacklevel=4,
+            f"parser {validated + 1} of --validation; the weights go by order, not by name"
         )
     if isinstance(inputs.base, int) and not validation.has_base:
         validation = validation.with_base(inputs.base)

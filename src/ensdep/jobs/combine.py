@@ -1,18 +1,17 @@
 """The learned ensemble, from the parsers' files to a file."""
 
 import os
-import warnings
 from collections.abc import Generator
 from typing import Any
 
 from ..corpus import Corpus
-from ..corpus.blocks import stream_blocks
+from ..corpus.alignment.blocks import stream_blocks
 from ..corpus.names import path_name
 from ..ensemble import Ensemble
 from ..ensemble.combining import prepare
 from ..ensemble.learned import require_scipy
 from ..ensemble.learned.cutting import Blocks
-from ..errors import InputWarning
+from ..errors import warn
 from .inputs import Document, Inputs
 from .outputs import Output, check_output
 from .progress import progress
@@ -79,7 +78,7 @@ def source_for(
     if len(inputs.paths) == 1:
         hint = "; a folder is one parser, so name its files if they are several"
         message = "there is only one parser to combine" + hint * inputs.has_folders
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warn(message)
     inputs.warn_if_a_parser(corrected)
     if model is not None and not isinstance(model, Ensemble):
         model = Ensemble.load(model)

@@ -4,7 +4,7 @@ import os
 import re
 from typing import NoReturn
 
-from ..corpus.source import identity
+from ..corpus.formats.source import identity
 from ..errors import InputError
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")

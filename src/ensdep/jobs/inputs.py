@@ -3,18 +3,17 @@
 import copy
 import io
 import os
-import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ..corpus import Aligned, Corpus, align, read, short_names
-from ..corpus.alignment import base_index
+from ..corpus.alignment.aligned import base_index
+from ..corpus.alignment.streaming import map_aligned
+from ..corpus.formats.source import PathOrFile, identity
 from ..corpus.inputs import check_parser_count
 from ..corpus.names import path_name
-from ..corpus.source import PathOrFile, identity
-from ..corpus.streaming import map_aligned
-from ..errors import InputError, InputWarning
+from ..errors import InputError, warn
 from .folders import files_in
 from .reader import Reader, is_folder, joined
 
@@ -78,7 +77,7 @@ class Document:
     def gold(self) -> Corpus:
         """The correct parse."""
         if self.gold_file is None:
-            raise InputError("this job needs the correct parses: add --gold GOLD (gold=)")
+            raise InputError("this job needs the correct parses: add `gold=`")
         if self._gold is None:
             self._gold = self.reader.read(self.gold_file, gold=True)
         return self._gold
@@ -253,11 +252,7 @@ class Inputs:
         """Warn if gold is among the parsers, as it easily is under ``dev/*.conllu``."""
         key = None if gold is None else identity(gold)
         if key is not None and key in map(identity, self.paths):
-            warnings.warn(
-                f"{gold} is gold and also counts as one of the parsers",
-                InputWarning,
-                stacklevel=3,
-            )
+            warn(f"{gold} is gold and also counts as one of the parsers")
 
     def _list_folders(self) -> dict[str, dict[str, str]]:
         folders = [path for path in self.all_paths if is_folder(path)]
@@ -280,6 +275,6 @@ class Inputs:
                 if folder in (self.gold_path, self.base):
                     raise InputError(fault)
                 if not self.reader.lenient:
-                    raise InputError(f"{fault}; --lenient (lenient=True) goes on without")
-                warnings.warn(f"{fault}; it loses those sentences", InputWarning, stacklevel=3)
+                    raise InputError(f"{fault}; `lenient=True` goes on without")
+                warn(f"{fault}; it loses those sentences")
         return names

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..corpus import atomic_output
+from ..corpus.formats.source import identity
 from ..corpus.names import path_name
-from ..corpus.source import identity
 from ..errors import InputError
 from .inputs import Document, Inputs
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..corpus import Corpus, read
+from ..corpus.formats.source import identity
 from ..corpus.inputs import as_corpora
 from ..corpus.names import path_name
 from ..corpus.reading import read_words
-from ..corpus.source import identity
 from .folders import files_in
 
 

@@ -1,6 +1,5 @@
 """Chooses sentences to correct or to train on, from files to a file."""
 
-import warnings
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 from ..corpus import Corpus
 from ..corpus.arrays import bounds
 from ..ensemble.review import Criteria, Review, warn_if_none_kept
-from ..errors import InputWarning
+from ..errors import warn
 from .combine import source_for
 from .inputs import Document, Inputs
 from .outputs import Output, check_output
@@ -86,11 +85,9 @@ def review_files(
     source: _Source = _as_read
     if len(inputs.paths) > 1 or corrected is not None or model is not None:
         if len(inputs.paths) == 1:
-            warnings.warn(
+            warn(
                 "with --corrected or --model, the file counts as one parser's and any confidence "
-                "in it goes unused; to review an ensemble, give the parsers' files",
-                InputWarning,
-                stacklevel=2,
+                "in it goes unused; to review an ensemble, give the parsers' files"
             )
         below = criteria.runner_up_below
         source = cast(

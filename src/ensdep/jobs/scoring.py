@@ -158,7 +158,7 @@ def compare_files(
     test = test or PairedTest()
     chosen = choose_pairs(len(inputs.names), pairs)
     if each_file and not inputs.has_folders:
-        raise InputError("--each-file (each_file=) goes only with folders")
+        raise InputError("`each_file=` goes only with folders")
     board = score_files(inputs, [test.metric or "las"], **scoring)
     groups = [(None, board.totals())] if not each_file else board.files.items()
     tests = [(file, scores, a, b) for file, scores in groups for a, b in chosen]

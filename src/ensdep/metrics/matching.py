@@ -1,6 +1,5 @@
 """Compares a parse with gold word by word, as the CoNLL 2018 scorer does (Zeman et al. 2018)."""
 
-import warnings
 from collections import Counter
 from functools import reduce
 from typing import NamedTuple
@@ -9,11 +8,11 @@ import numpy as np
 
 from .._cached import cached_property
 from ..corpus import Corpus
+from ..corpus.alignment.pairing import Named, pair, text_of
 from ..corpus.arrays import Flags, Int32, Int64, Mask, frozen
 from ..corpus.columns import BLANK, Column
-from ..corpus.pairing import Named, pair, text_of
 from ..corpus.tokens import Tokens
-from ..errors import InputWarning
+from ..errors import warn
 from ._counting import same_dependents, same_heads, same_spans, same_values, shared_phrases
 from .counts import Counts, LabelScores
 from .scope import is_scored, per_sentence
@@ -78,7 +77,7 @@ class Matching:
             self._is_short = per_sentence(counted, gold.offsets) <= min(max_length, len(counted))
             counted &= np.repeat(self._is_short, gold.lengths)
         if len(counted) and not counted.any():
-            _warn(f"no word of {self._gold_name} counts under these options, so every score is 0")
+            warn(f"no word of {self._gold_name} counts under these options, so every score is 0")
         self._gold_counted = self._system_counted = counted
         if self._partners is not None:
             # A system word counts if its partner does; one without is judged on its own.
@@ -306,7 +305,7 @@ class Matching:
         # Gold that writes ROOT is not UD, so no official score holds us to its spelling.
         spelling = {"root": "ROOT"} if "ROOT" in gold_names else {}
         if "root" in gold_names and "ROOT" in self._system.label_names and not spelling:
-            _warn(
+            warn(
                 f"{self._system_name} has the label ROOT where gold has root, which counts as "
                 "wrong, as it does for the official scorer"
             )
@@ -323,7 +322,7 @@ class Matching:
         gold, system = _column(self._gold, name), _column(self._system, name)
         for column, owner in (gold, self._gold_name), (system, self._system_name):
             if column.names == (BLANK,):
-                _warn(
+                warn(
                     f"{owner} has no {name.upper()}: every value is _, which the metrics that "
                     "need it compare as the official scorer does"
                 )
@@ -342,10 +341,6 @@ class Matching:
         return same_dependents(
             gold.parents, ours, _bytes(correct), system.parents, theirs, self._partners
         ).view(bool)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def _bytes(mask: Mask) -> Flags:

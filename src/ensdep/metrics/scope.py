@@ -6,9 +6,9 @@ import numpy as np
 
 from .._options import check_choice, check_whole
 from ..corpus import Corpus
+from ..corpus.alignment.pairing import text_of
 from ..corpus.arrays import Int64, Mask
-from ..corpus.formats import UPOS_TAGS
-from ..corpus.pairing import text_of
+from ..corpus.formats.layouts import UPOS_TAGS
 from ..errors import InputError
 from ._counting import count_flags
 
@@ -23,12 +23,12 @@ def check_scope(gold: Corpus, punctuation: str, max_length: int | None) -> None:
     # The Penn Treebank has SYM too.
     if punctuation == "upos" and not (UPOS_TAGS - {"SYM", "X"}).intersection(gold.pos_names):
         raise InputError(
-            f"{name} has no UPOS tags to find punctuation by; set --punctuation (punctuation=) "
+            f"{name} has no UPOS tags to find punctuation by; set `punctuation=` "
             "to count, or to conllx if it has word forms"
         )
     if punctuation == "conllx" and text_of(gold) is None:
         raise InputError(
-            f"{name} has no word forms to find punctuation by; set --punctuation (punctuation=) "
+            f"{name} has no word forms to find punctuation by; set `punctuation=` "
             "to count, or to upos if it has UPOS tags"
         )
 

@@ -1,6 +1,5 @@
 """Whether one parse is really better than another: a randomisation test and a bootstrap."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -12,7 +11,7 @@ from .._options import check_choice, check_whole
 from ..corpus import short_names
 from ..corpus.arrays import Int64
 from ..corpus.inputs import Parse, Parses, as_corpora, as_corpus
-from ..errors import InputError, InputWarning
+from ..errors import InputError, warn
 from ..limits import MAX_ROUNDS
 from .counts import Counts
 from .scores import METRICS, Scores, evaluate
@@ -190,11 +189,9 @@ class PairedTest:
     def run(self, pairs: Sequence[tuple[Scores, Scores]]) -> list[Comparison]:
         """Test each pair, and adjust the p-values by Holm's method."""
         if len(pairs) > 1 and len(pairs) / (self.rounds + 1) > _USUAL_LEVEL:
-            warnings.warn(
+            warn(
                 f"with {len(pairs):,} tests of {self.rounds:,} rounds, no adjusted p-value can "
-                f"be below {_USUAL_LEVEL}; raise --rounds (rounds=)",
-                InputWarning,
-                stacklevel=3,
+                f"be below {_USUAL_LEVEL}; raise `rounds=`"
             )
         metric = self.metric
         if metric is None:

@@ -1,4 +1,4 @@
-/* All that _grammars/_charts.pyx compiles: the grammars, and the passes that serve any of them. */
+/* All that _decoders/grammars/_charts.pyx compiles: the grammars, and the passes that serve any of them. */
 #include "best_tree.h"
 #include "sums.h"
 

@@ -11,11 +11,10 @@ from contextlib import redirect_stdout
 from types import ModuleType
 from typing import Any
 
-from ... import _latency as latency
 from ...errors import InputError
 from ...jobs import progress
 from ...limits import MAX_WORDS
-from .. import options
+from .. import latency, options
 from ..output import Figure, Table, note, print_json, print_table, print_tables
 from ..plotting import load_plot
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..._options import check_choice, check_whole
 from ...corpus import Aligned, Corpus, short_names
-from ...corpus.alignment import base_index
+from ...corpus.alignment.aligned import base_index
 from ...corpus.inputs import Parse, Parses, as_corpus
 from ...errors import InputError
 from ...limits import MAX_FOLDS
@@ -107,7 +107,7 @@ def check_method(method: str, votes: object, base: object) -> None:
         if votes is not None or base is not None:
             raise InputError(
                 "the learned method votes on every column and on the segmentation, so it takes no "
-                "--votes (votes=) or --base (base=)"
+                "`votes=` or `base=`"
             )
         require_scipy()
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..._options import check_choice
 from ..._version import __version__
 from ...corpus import Corpus
-from ...corpus.blocks import stream_blocks
+from ...corpus.alignment.blocks import stream_blocks
 from ..learned import DECODERS, learn
 from .model import Ensemble
 from .order import Fingerprint

@@ -1,17 +1,16 @@
 """A fitted ensemble: applying it, saving it and loading it."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ...corpus import Aligned, Corpus, align, atomic_output, short_names
-from ...corpus.alignment import only
+from ...corpus.alignment.aligned import only
 from ...corpus.inputs import Parses, as_corpora
 from ...corpus.names import path_name
-from ...errors import InputError, InputWarning
+from ...errors import InputError, warn
 from ..learned import Combiner, Settings
 from ..votes import aggregate_aligned
 from . import order, storage
@@ -89,7 +88,7 @@ class Ensemble(Record):
         if self.votes == "pairs" and aligned.labels is None and aligned.heads.size:
             raise InputError(
                 "the ensemble votes on (head, label) pairs, and these parses have no labels: give "
-                "CoNLL files with a DEPREL column, or fit again with --votes heads (votes=)"
+                'CoNLL files with a DEPREL column, or fit again with `votes="heads"`'
             )
         return aggregate_aligned(
             only(aligned, members),
@@ -123,7 +122,7 @@ class Ensemble(Record):
         if self.scorers is None:
             raise InputError(
                 "this ensemble holds weights for `ensdep aggregate --model`; to combine with a "
-                'model, fit one with --method learned (method="learned")'
+                'model, fit one with `method="learned"`'
             )
         self._check_count(len(names))
         places = order.match_names(self.names, names) if check else None
@@ -180,12 +179,10 @@ class Ensemble(Record):
             return
         if misplaced := self.fingerprint.misplaced(aligned.heads, self.weights):
             given, saved = misplaced
-            warnings.warn(
+            warn(
                 f"the parsers may be out of order: parser {given + 1} ({aligned.names[given]}) "
                 f"agrees with the others as parser {saved + 1} ({self.names[saved]}) did when the "
-                f"ensemble was fitted; expected the order {_listed(self.names)}",
-                InputWarning,
-                stacklevel=3,
+                f"ensemble was fitted; expected the order {_listed(self.names)}"
             )
 
 

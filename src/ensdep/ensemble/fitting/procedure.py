@@ -8,7 +8,7 @@ from ..._decoders._core import NON_PROJECTIVE
 from ..._options import check_choice
 from ..._version import __version__
 from ...corpus import Aligned, Corpus, align
-from ...corpus.pairing import Named, pair, text_of
+from ...corpus.alignment.pairing import Named, pair, text_of
 from ...metrics import Counts, evaluate
 from ..votes import DECODERS, VOTES
 from .model import Ensemble

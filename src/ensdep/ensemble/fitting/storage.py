@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from ...corpus.source import Source
+from ...corpus.formats.source import Source
 from ...errors import InputError
 from ...limits import MAX_COMBINED_PARSERS, MAX_MODEL_BYTES
 from ..learned import DECODERS as LEARNED_DECODERS

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...corpus import Aligned, Corpus
-from ...corpus.alignment import only
+from ...corpus.alignment.aligned import only
 from ...errors import InputError
 from ...limits import MAX_WORDS
 from ...metrics import Counts, evaluate

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._options import check_whole
 from ...corpus import Corpus
-from ...corpus.blocks import stream_blocks
+from ...corpus.alignment.blocks import stream_blocks
 from ...corpus.threads import map_in_order
 from ...errors import InputError
 from .annotation import Annotation, annotate, with_corrections
@@ -29,7 +29,7 @@ BUILT_IN = Path(__file__).with_name("built_in.json")
 
 @cache
 def built_in_scorers() -> Mapping[str, Scorer]:
-    """Those that need no gold. ``bench/train_built_in.py`` trains them."""
+    """Those that need no gold. ``bench/quality/train_built_in.py`` trains them."""
     networks = json.loads(BUILT_IN.read_bytes())
     return {task: Scorer(Network(**each)) for task, each in networks.items()}
 

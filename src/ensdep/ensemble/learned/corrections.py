@@ -7,7 +7,6 @@ most of the parsers' breaks.
 """
 
 import unicodedata
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -16,9 +15,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ...corpus import Corpus
+from ...corpus.alignment.pairing import text_of
 from ...corpus.arrays import Int64, Mask, bounds, word_indices
-from ...corpus.pairing import text_of
-from ...errors import InputError, InputWarning
+from ...errors import InputError, warn
 from .choices import ranks_in_group
 from .cutting import Blocks, Placed, Stretch, stretches
 
@@ -88,11 +87,9 @@ def _warn_of_unused(gold: Corpus, kinds: Int64, used: Int64) -> None:
     ):
         if len(unused := np.flatnonzero(flags)):
             place = gold.parts.place(int(gold.offsets[unused[0]]))
-            warnings.warn(
+            warn(
                 f"{len(unused):,} of the {len(gold):,} sentences of {gold.name or 'gold'} {cause} "
-                f"and go unused, the first at {place}",
-                InputWarning,
-                stacklevel=5,
+                f"and go unused, the first at {place}"
             )
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...corpus import Corpus
+from ...corpus.alignment.pairing import text_of
 from ...corpus.arrays import Int64, Mask
-from ...corpus.pairing import text_of
 
 Blocks = Iterable[Sequence[Corpus | None]]
 """Each parser's sentences of the same text, or None where it has none, as `stream_blocks` gives."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._decoders._core import NON_PROJECTIVE, tree_faults
-from ..._labelled import choose_candidates, unique_groups
+from ..._decoders.labelled import choose_candidates, unique_groups
 from ...corpus.arrays import Int32, Int64, Mask, bounds, word_indices
 from ..votes import decode_votes
 from ._groups import best_of, number

@@ -10,9 +10,9 @@ import numpy as np
 from ..._cached import cached_property
 from ...corpus import Corpus
 from ...corpus._text import recode
+from ...corpus.alignment.pairing import text_of
 from ...corpus.arrays import Int32, Int64, Mask, bounds
 from ...corpus.columns import BLANK, Column, code_table
-from ...corpus.pairing import text_of
 from ...corpus.root_label import UD_SPELLING
 from ...corpus.text import Text
 from ...errors import InputError

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..._decoders.tensors import as_array
 from ..._options import check_choice
-from ..._tensors import as_array
 from ...corpus.inputs import check_parser_count
 from ...errors import InputError
 from ...limits import MAX_WORDS

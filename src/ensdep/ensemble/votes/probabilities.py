@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import ArrayLike, NDArray
 
-from ..._tensors import as_array
+from ..._decoders.tensors import as_array
 from ...corpus import Corpus
 from ...corpus.names import path_name
 from ...errors import InputError

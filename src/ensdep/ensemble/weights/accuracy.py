@@ -1,13 +1,12 @@
 """Weights from each parser's accuracy on validation data, overall or by context."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...corpus import Aligned
-from ...errors import InputError, InputWarning
+from ...errors import InputError, warn
 from ..contexts import context_of
 from ..correctness import Correctness
 from .base import Weights
@@ -29,11 +28,9 @@ def log_odds(correctness: Correctness) -> NDArray[np.float64]:
     wrong = correctness.judged.sum(axis=1) - right
     if (right <= wrong).all():
         plain = accuracy(correctness)
-        warnings.warn(
+        warn(
             "no parser is right more than half of the time, so no log-odds is positive; "
-            "weighting by accuracy instead",
-            InputWarning,
-            stacklevel=4,
+            "weighting by accuracy instead"
         )
         return plain
     return np.asarray(np.maximum(np.log((right + 0.5) / (wrong + 0.5)), 0.0))

@@ -1,13 +1,12 @@
 """Weights with no gold: vote, weigh each parser by its agreement with the vote, and repeat."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...corpus import Aligned
-from ...errors import InputWarning
+from ...errors import warn
 from ..votes import decode_votes, tally
 
 _MAX_ROUNDS = 20
@@ -90,11 +89,9 @@ def warn_of_look_alikes(aligned: Aligned, scheme: str, weights: NDArray[np.float
     between = (voting - alike[rest])[cast[rest]].sum() / max((voting * cast[rest]).sum(), 1)
     if 2 * within < between:
         names = ", ".join(aligned.names[parser] for parser in few[:4]) + ", ..." * (size > 4)
-        warnings.warn(
+        warn(
             f"the {scheme} weights give {held[size - 1]:.0%} of the vote to {size} of the "
             f"{len(order)} parsers ({names}), which agree with each other on {1 - within:.0%} of "
             f"the words and with the rest on {1 - between:.0%}. If they are variants of one "
-            "parser, that can be far worse than equal weights: keep one of them, or use gold",
-            InputWarning,
-            stacklevel=4,
+            "parser, that can be far worse than equal weights: keep one of them, or use gold"
         )

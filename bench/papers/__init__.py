@@ -1,0 +1,1 @@
+"""The tables of the papers that ensdep implements, and the parsers that they need."""

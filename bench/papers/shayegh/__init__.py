@@ -1,0 +1,1 @@
+"""Shayegh et al. (2025), recomputed from their parsers' outputs."""

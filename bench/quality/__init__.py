@@ -1,0 +1,1 @@
+"""How good the combined parses are, and the training of the built-in model."""

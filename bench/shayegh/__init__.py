@@ -1,1 +1,0 @@
-"""Shayegh et al. (2025), recomputed from their parsers' outputs. `bench/reproduce.py` runs it."""

@@ -1,0 +1,42 @@
+"""The search for a labelled tree, over a tensor of scores or over lists of candidates."""
+
+cimport numpy as cnp
+from libc.math cimport INFINITY, fabs, floor
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.string cimport memcpy, memset
+
+from .._algorithms cimport decode_mst
+from .._core cimport (
+    BAD_SCORE,
+    INDEX,
+    INTERRUPTED,
+    NO_MEMORY,
+    NO_TREE,
+    OK,
+    Batch,
+    Decoder,
+    Failure,
+    Masks,
+    RealKernels,
+    Sentence,
+    Workspace,
+    count_threads,
+    current_kernels,
+    decode_sentence,
+    lower_masks,
+    prefetch,
+    read_batch,
+    reserve,
+    run_tasks,
+    score_at,
+    sentence_of,
+    should_stop,
+)
+from ..arrays cimport doubles, int32s, int64s, uint8s
+from ..._eisner cimport decode_eisner
+
+cnp.import_array()
+
+include "branch_and_bound.pxi"
+include "candidates.pxi"

@@ -1,0 +1,74 @@
+"""Arrays from whatever the caller holds, and tensors back for tensors. torch is never imported."""
+
+import sys
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+
+
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def _has_mask(value: object) -> bool:
+    if not isinstance(value, list | tuple):
+        return hasattr(value, "filled")
+    return not set(map(type, value)) <= {int, float, np.ndarray} and any(map(_has_mask, value))
+
+
+def _from_dlpack(value: Any) -> Any:
+    if hasattr(value, "__array__"):
+        with suppress(TypeError):  # CuPy refuses to be copied in this way
+            return np.asarray(value)
+    try:
+        return np.from_dlpack(value)
+    except (BufferError, RuntimeError):  # NumPy lacks its dtype, or cannot reach its device
+        if "torch" in sys.modules:
+            return sys.modules["torch"].from_dlpack(value)
+        if np.lib.NumpyVersion(np.__version__) < "2.1.0":
+            raise
+        return np.from_dlpack(value, device="cpu")
+
+
+def as_array(value: Any, name: str) -> NDArray[Any]:
+    """Return ``value`` as an array that shares its memory where it can."""
+    if type(value) is np.ndarray and value.dtype.isbuiltin != 2:
+        return value
+    try:
+        if not (is_tensor(value) or isinstance(value, np.ndarray)) and hasattr(value, "__dlpack__"):
+            value = _from_dlpack(value)
+        if is_tensor(value):
+            if sys.modules["torch"].jit.is_tracing():
+                raise TypeError("torch.jit.trace would record this call's result as a constant")
+            if value.is_floating_point() and value.element_size() < 4:
+                value = value.detach().float()  # NumPy has no bfloat16
+            value = value.detach().cpu().resolve_neg().numpy()
+        elif _has_mask(value):
+            raise TypeError("it is a masked array; call filled() on it first")
+        array = np.asarray(value)
+    except (TypeError, ValueError, RuntimeError, BufferError) as error:
+        raise InputError(f"{name} cannot be read as an array of numbers: {error}") from None
+    # JAX's bfloat16 and its like are types that a package has added to NumPy.
+    is_added = array.dtype.isbuiltin == 2 and np.can_cast(array.dtype, np.float32)
+    return array.astype(np.float32) if is_added else array
+
+
+def like(result: NDArray[Any], scores: Any) -> Any:
+    """Return ``result`` as a tensor on the device of ``scores``, if that is a tensor."""
+    if not is_tensor(scores):
+        return result
+    return sys.modules["torch"].from_numpy(result).to(scores.device)
+
+
+def values_like(values: NDArray[np.float64], scores: Any) -> Any:
+    """Return one value per sentence: a float for one sentence, or a tensor for a tensor."""
+    if not is_tensor(scores):
+        return values if values.ndim else float(values)
+    result = sys.modules["torch"].from_numpy(values)
+    is_narrow = scores.is_floating_point() and scores.element_size() <= 4
+    return (result.float() if is_narrow else result).to(scores.device)

@@ -1,0 +1,1 @@
+"""Bytes in and out: opening files, finding their layout, scanning and writing them."""

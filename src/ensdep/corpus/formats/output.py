@@ -1,0 +1,110 @@
+"""Output files that appear whole or not at all."""
+
+import errno
+import io
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, Any, cast
+
+from ...errors import InputError
+from ..names import path_name
+
+
+@contextmanager
+def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[IO[bytes]]:
+    """Open a binary file that takes the place of ``path`` only if the block ends without error.
+
+    None and ``"-"`` mean standard output. That, a pipe or a device is written as we go.
+    A name that ends in ``.gz``, ``.bz2`` or ``.xz`` is compressed.
+    """
+    if path is None or path == "-":
+        sys.stdout.flush()
+        yield whole_writes(cast("IO[bytes]", getattr(sys.stdout, "buffer", None) or _Printer()))
+        sys.stdout.flush()
+        return
+    name = path_name(path)
+    try:
+        with ExitStack() as stack:
+            file = stack.enter_context(_replacing(name))
+            yield _compressed(file, name, stack)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+def whole_writes(file: IO[bytes]) -> IO[bytes]:
+    """``file``, with a ``write`` that takes all of its bytes or raises."""
+    return cast("IO[bytes]", _Unbuffered(file)) if isinstance(file, io.RawIOBase) else file
+
+
+class _Unbuffered:
+    """A raw file, such as standard output under ``python -u``. Ctrl-Z cuts its writes short."""
+
+    def __init__(self, file: io.RawIOBase) -> None:
+        self._file = file
+
+    def write(self, data: bytes) -> int:
+        rest = memoryview(data)
+        while rest:
+            n_written = self._file.write(rest)
+            if not n_written:
+                raise BlockingIOError(errno.EAGAIN, "write could not complete without blocking")
+            rest = rest[n_written:]
+        return len(data)
+
+
+class _Printer:
+    """Standard output where it takes only text, as in a notebook."""
+
+    def write(self, data: bytes) -> int:
+        return sys.stdout.write(data.decode())
+
+
+@contextmanager
+def _replacing(name: str) -> Iterator[IO[bytes]]:
+    try:
+        mode = os.stat(name).st_mode
+    except FileNotFoundError:
+        mode = None
+    if not os.path.basename(name):
+        raise IsADirectoryError(errno.EISDIR, "expected the name of a file")
+    if mode is not None and not stat.S_ISREG(mode):
+        with open(name, "wb") as file:
+            yield file
+        return
+    if name.startswith(("/dev/fd/", "/dev/std", "/proc/self/fd/")):
+        # The shell opened this file, perhaps to append to it: it must stay the same file.
+        with open(name, "ab") as file:
+            yield file
+        return
+    if mode is not None and not os.access(name, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    # Replace the file that a link points to, not the link.
+    target = os.path.realpath(name)
+    temporary = os.path.join(os.path.dirname(target), f".ensdep-{os.urandom(6).hex()}.part")
+    try:
+        with open(temporary, "xb") as file:
+            if mode is not None:
+                with suppress(OSError):  # not every file system has permissions
+                    os.chmod(temporary, stat.S_IMODE(mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, target)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+
+
+def _compressed(file: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
+    kind: Any = os.path.splitext(name)[1][1:]
+    if kind not in ("gz", "bz2", "xz"):
+        return file
+    from xopen import xopen
+
+    return stack.enter_context(xopen(file, "wb", 6, threads=0, format=kind))
