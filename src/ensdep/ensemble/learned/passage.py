@@ -18,7 +18,9 @@ from ...corpus.text import Text
 from ...errors import InputError
 from ...limits import MAX_COMBINED_PARSERS
 from ...metrics.universal import universal_label
+from .comments import Comments
 from .cutting import Placed
+from .schemes import is_ud
 
 TAGS = ("upos", "xpos", "feats", "lemma")
 
@@ -119,11 +121,25 @@ class Passage:
         self.given_order = np.argsort(order)
         """Where each of the given parsers is among `parses`."""
         self.gold = words[-1] if gold else None
+        self.base: Words | None = None
+        """The file whose tokens and sentence breaks the result has, where gold has none."""
         self.size = max(int(each.ends.max(initial=0)) for each in words)
         self.relations = _relations(self.names["deprel"])
         """Each label up to its first colon."""
         self.root = _root_label(self.parses, self.names["deprel"])
         """The label that root words, and no others, must have; -1 if there is no such rule."""
+        self.is_ud = is_ud(
+            Column(
+                np.concatenate([each.columns["deprel"] for each in self.parses]),
+                self.names["deprel"],
+            )
+        )
+        """Whether the labels are those of Universal Dependencies."""
+
+    @cached_property
+    def marks(self) -> Int64:
+        """Where a document or a paragraph begins."""
+        return Comments(self.sources).marks
 
     def column(self, name: str, codes: Int32) -> Column:
         return Column(codes, self.names[name])
