@@ -97,15 +97,6 @@ def test_corrected_sentences_come_out_as_corrected(parses, sentences, short_stre
     assert written(combine(parses[::-1], corrected)) == written(result)
 
 
-@pytest.mark.parametrize("heads", ["0 3 2", "0 0 1", "2 3 1"])
-def test_a_correction_that_is_no_tree_keeps_the_parsers_tree(heads):
-    slip = Corpus.from_string(flat("a b c", head=heads, lemma="A B C"), name="fixed")
-    with pytest.warns(InputWarning, match=r"not a tree.*parsers' tree.*fixed, first at line 1"):
-        result = combine([Corpus.from_string(flat("a b c"))], slip)
-    assert result.heads.tolist() == [0, 1, 1] and result.confidence.max() < 1
-    assert result.column("lemma").tolist() == ["A", "B", "C"]
-
-
 def test_several_roots_may_be_a_correction():
     corrected = Corpus.from_string(flat("a b c", head="0 0 1"))
     result = combine([Corpus.from_string(flat("a b c"))], corrected, single_root=False)
@@ -210,7 +201,7 @@ def test_options_of_the_other_method(parses, gold):
         fit(parses, gold, method="learned", base=0)
     with pytest.raises(InputError, match="expected one of auto, eisner, mst"):
         fit(parses, gold, method="learned", decoder="dpst")
-    with pytest.raises(InputError, match="--method learned"):
+    with pytest.raises(InputError, match='method="learned"'):
         combine(parses, model=fit(parses, gold))
 
 

@@ -58,6 +58,7 @@ cdef Py_ssize_t number_pairs(firsts, seconds) except -1:
 def sum_elsewhere(keys, values, items):
     """For each entry, the sum of the values that have its key and lie in other runs of `items`."""
     cdef Py_ssize_t i, start = 0, stop = 0, size = len(keys)
+    keys, items = np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(items, np.int64)
     values = np.ascontiguousarray(values, np.float64)
     totals, result = np.bincount(keys, values), np.empty(size)
     scratch = np.zeros(len(totals))

@@ -47,7 +47,7 @@ class Adaptation:
         from scipy import sparse
 
         self._start, self._items = start, choices.items
-        self.known = known
+        self.right, self.known = right, known
         prior = PRIORS.get(choices.task, PRIORS["tag"])
         inputs = start.network.inputs(choices)
         self.scores = np.array(start.network.output) @ inputs
@@ -60,7 +60,7 @@ class Adaptation:
         n_direct = len(start.network.features) + 1
         self._dense = np.vstack([self.scores, inputs[:n_direct]]).astype(np.float32)
         self._dense_spread = np.array([prior.scale, *[prior.features] * (n_direct - 1), 1])
-        self._dense_spread *= min(1, n_words / ENOUGH_WORDS)
+        self._dense_spread *= min(1, max(n_words, 1) / ENOUGH_WORDS)
 
         self._templates = list(choices.templates())
         self._keys, rows, columns = [], [], []

@@ -9,7 +9,7 @@ from ...corpus.arrays import Int32, Int64, Mask
 from ...corpus.columns import Column
 from . import evidence
 from ._groups import best_of, number
-from .arcs import Arcs, ArcVotes, candidates, pair_keys
+from .arcs import Arcs, ArcVotes, Cells, candidates, pair_keys
 from .choices import (
     Choices,
     Floats,
@@ -37,7 +37,7 @@ class Context(NamedTuple):
 
 
 def arc_choices(
-    passage: Passage, votes: ArcVotes, context: Context, gold: ArcVotes | None
+    passage: Passage, votes: ArcVotes, context: Context, gold: Cells | None
 ) -> tuple[Choices, Arcs]:
     relations, n_labels = passage.relation_of(votes.labels), len(passage.relations.names) + 1
     pairs = pair_keys(votes.heads, relations, n_labels)
@@ -173,16 +173,16 @@ def arc_choices(
         yield Template({"upos": own_tag, "head upos": head_tag, "distance": distance})
 
     def truth() -> tuple[Floats, Mask]:
-        assert gold and passage.gold
-        right = gold.exact[0, words] & (gold.heads[0, words] == heads)
-        relation = passage.relation_of(gold.labels[0])[words]
-        if (labels >= 0).any():
-            right &= (relation == labels) | (relation < 0)
-        # Without a gold label, the candidates with the right head share the credit.
+        assert gold
+        head, relation = gold.heads[words], passage.relation_of(gold.labels)[words]
+        if (labels < 0).all():
+            relation = labels
+        is_known = (head >= 0) | (relation >= 0)
+        right = ((head == heads) | (head < 0)) & ((relation == labels) | (relation < 0))
+        right &= is_known & ~gold.is_lost[words]
+        # Where gold fills one cell of the two, the candidates that fit it share the credit.
         credit = right / np.maximum(per_group(np.add, right.astype(np.float64), words), 1)
-        spans = context.words.starts[words], context.words.ends[words]
-        is_dropped = gold.exact[0, words] & (gold.heads[0, words] < 0)
-        return credit, passage.gold.covers(*spans) & ~is_dropped
+        return credit, is_known | gold.is_lost[words]
 
     return Choices(
         "arc",

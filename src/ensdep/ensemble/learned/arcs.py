@@ -34,6 +34,28 @@ class Arcs(NamedTuple):
     relations: Int32
 
 
+class Cells(NamedTuple):
+    """What gold says of each word's arc, with -1 for a cell that it leaves empty."""
+
+    heads: Int32
+    labels: Int32
+    is_lost: Mask
+    """Whether gold has a head here that cannot be had with our words and sentences."""
+
+
+def gold_cells(passage: Passage, offsets: Int64, match: Match | None) -> Cells | None:
+    if not (passage.gold and match):
+        return None
+    votes = arc_votes(passage, offsets, [passage.gold], [match])
+    heads = np.where(votes.exact[0], votes.heads[0], np.int32(-1))
+    labels = np.where(match.exact, match.carry(passage.gold.columns["deprel"]), np.int32(-1))
+    if passage.root >= 0:
+        is_root = passage.relation_of(labels) == passage.relations.codes[passage.root]
+        heads[is_root & (heads < 0) & (match.parents == -2)] = 0
+    has_head = np.append(passage.gold.parents, -2)[match.partners] > -2
+    return Cells(heads, labels, has_head & (heads < 0))
+
+
 def arc_votes(
     passage: Passage, offsets: Int64, parses: Sequence[Words], matches: Sequence[Match]
 ) -> ArcVotes:

@@ -41,9 +41,11 @@ def vote_breaks(
     if len(disputed):
         votes = proposers, cast.astype(np.float32)
         chances[disputed] = decide(_choices(passage, segmented, matches, *votes, disputed))
-    if corrected and passage.gold:
-        known = passage.gold.covers(positions, positions)
-        chances[known] = np.isin(positions[known], np.concatenate(passage.gold.sentence_spans))
+    for given in getattr(passage, "base", None), passage.gold if corrected else None:
+        if given:
+            known = given.covers(positions, positions)
+            chances[known] = np.isin(positions[known], np.concatenate(given.sentence_spans))
+    chances[[0, -1]] = 1
     return np.flatnonzero(chances > 0.5), chances
 
 

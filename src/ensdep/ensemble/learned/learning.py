@@ -6,13 +6,13 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from ..._decoders._core import NON_PROJECTIVE
+from ..._decoders._core import INCOMPLETE, NON_PROJECTIVE
 from ...corpus import Corpus
-from ...corpus.arrays import Int32, Int64, Mask, bounds
+from ...corpus.arrays import Int32, Mask, bounds
 from ...errors import InputError
 from ...limits import MAX_LEARNED_WORDS
 from .adaptation import Adaptation
-from .annotation import annotate, redecoded
+from .annotation import annotate
 from .choices import Choices, Floats
 from .combiner import built_in_scorers
 from .comments import Comments
@@ -23,6 +23,7 @@ from .matching import Matcher
 from .passage import Passage, Words, check_parsers
 from .scorer import Scorer
 
+_SEGMENTATION = "token", "break"
 _SEGMENTATION_FOLDS = 3
 _PROJECTIVE_SENTENCES = 100  # without one crossing arc, to conclude that the annotation has none
 
@@ -81,7 +82,8 @@ def excerpt(
 
 def _decoder_for(gold: Corpus) -> str:
     """Under `auto`, one parser's crossing arc is enough to lose a constraint that gold obeys."""
-    is_projective = len(gold) >= _PROJECTIVE_SENTENCES and not (gold.faults & NON_PROJECTIVE).any()
+    n_whole = np.count_nonzero(gold.faults & INCOMPLETE == 0)
+    is_projective = n_whole >= _PROJECTIVE_SENTENCES and not (gold.faults & NON_PROJECTIVE).any()
     return "eisner" if is_projective else "auto"
 
 
@@ -91,37 +93,44 @@ class Learner:
     def __init__(self, passage: Passage, start: Mapping[str, Scorer], settings: Settings) -> None:
         assert passage.gold
         self.scorers = dict(start)
-        self._passage, self.settings = passage, settings
-        self._sentence_starts = passage.gold.sentence_spans[0]
-        self.n_sentences, self.n_words = len(self._sentence_starts), len(passage.gold.starts)
-        self._arcs: tuple[Choices, Adaptation] | None = None
-        self._annotation = annotate(passage, self._adapt, settings, Comments(passage.sources).marks)
+        self._passage, self._start, self.settings = passage, start, settings
+        gold, self._marks = passage.gold, Comments(passage.sources).marks
+        self._sentence_starts = gold.sentence_spans[0]
+        self._whole = _whole_sentences(gold)
+        self.n_sentences, self.n_words = len(self._sentence_starts), int((gold.parents > -2).sum())
+        # Gold is to teach whom to trust, so a trusted parser gets no head start here.
+        self._annotation = annotate(
+            passage, self._adapt, settings._replace(trust=None), self._marks
+        )
+
+    def _adaptation(self, choices: Choices) -> Adaptation | None:
+        right, known = choices.truth()
+        if choices.task in _SEGMENTATION:
+            # A partial correction only repeats the tokens and breaks that it was given.
+            known = known & self._whole.covers(choices.positions, choices.positions)
+        if not known.any():
+            return None
+        return Adaptation(self._start[choices.task], choices, right, known, self.n_words)
 
     def _adapt(self, choices: Choices) -> Floats:
-        task, (right, known) = choices.task, choices.truth()
-        if not known.any():
-            return self.scorers[task](choices)
-        adaptation = Adaptation(self.scorers[task], choices, right, known, self.n_words)
-        scorer = adaptation.scorer(adaptation.solve(known))
-        if task in ("token", "break"):
-            chances = self._held_out(choices, adaptation, _SEGMENTATION_FOLDS)
-            scorer = replace(scorer, follows=_better_parser(choices, chances, right, known))
-        elif task == "arc":
-            self._arcs = choices, adaptation
-        self.scorers[task] = scorer
-        return scorer(choices)
+        if adaptation := self._adaptation(choices):
+            self.scorers[choices.task] = self._learned(choices, adaptation, adaptation.known)
+        return self.scorers[choices.task](choices)
 
-    @np.errstate(invalid="ignore")  # as in `annotate`
-    def _held_out(self, choices: Choices, adaptation: Adaptation, n_folds: int) -> Floats:
-        """Each candidate's probability, learned without the gold sentences of its fold."""
-        folds: Int64 = (
-            np.searchsorted(self._sentence_starts, choices.positions, "right") - 1
-        ) % n_folds
-        chances = np.zeros(len(folds))
-        for fold in range(n_folds):
-            if (own := folds == fold).any():
-                chances[own] = adaptation.chances(adaptation.solve(~own))[own]
-        return chances
+    def _learned(self, choices: Choices, adaptation: Adaptation, among: Mask) -> Scorer:
+        scorer = adaptation.scorer(adaptation.solve(among))
+        if choices.task not in _SEGMENTATION:
+            return scorer
+        chances = np.zeros(len(among))
+        for own in self._folds(choices, _SEGMENTATION_FOLDS):
+            chances[own] = adaptation.chances(adaptation.solve(among & ~own))[own]
+        known = among & adaptation.known
+        return replace(scorer, follows=_better_parser(choices, chances, adaptation.right, known))
+
+    def _folds(self, choices: Choices, n_folds: int) -> list[Mask]:
+        """The candidates in each fold of the gold sentences."""
+        folds = (np.searchsorted(self._sentence_starts, choices.positions, "right") - 1) % n_folds
+        return [own for fold in range(n_folds) if (own := folds == fold).any()]
 
     @property
     def heads(self) -> Int32:
@@ -142,11 +151,20 @@ class Learner:
         return np.array(scores)[self._passage.given_order]
 
     def cross_validated(self, n_folds: int, *, labelled: bool) -> float:
-        """The LAS or UAS on the gold, with each sentence's arcs scored by the other folds."""
-        annotation = self._annotation
-        if self._arcs:
-            chances = self._held_out(*self._arcs, n_folds)
-            annotation = redecoded(self._passage, annotation, chances, self.settings)
+        """The LAS or UAS on the gold, with every decision learned from the other folds."""
+
+        def held_out(choices: Choices) -> Floats:
+            if not (adaptation := self._adaptation(choices)):
+                return self._start[choices.task](choices)
+            chances = np.zeros(len(choices.items))
+            for own in self._folds(choices, n_folds):
+                if choices.task in _SEGMENTATION:
+                    chances[own] = self._learned(choices, adaptation, ~own)(choices)[own]
+                else:
+                    chances[own] = adaptation.chances(adaptation.solve(~own))[own]
+            return chances
+
+        annotation = annotate(self._passage, held_out, self.settings, self._marks)
         words, parse = annotation.words, annotation.parse
         parents = np.repeat(words.offsets[:-1], np.diff(words.offsets)) * (parse.heads > 0)
         columns = {**words.columns, "deprel": parse.labels}
@@ -163,8 +181,18 @@ def score(passage: Passage, words: Words, *, labelled: bool) -> float:
     if labelled:
         ours, theirs = match.carry(words.columns["deprel"]), gold.columns["deprel"]
         right &= passage.relation_of(ours) == passage.relation_of(theirs)
-    total = len(right) + np.count_nonzero(gold.covers(words.starts, words.ends))
-    return 2 * int(right.sum()) / int(total)
+    whole = _whole_sentences(gold)
+    n_partial = np.count_nonzero(gold.parents > -2) - len(whole.starts)
+    n_found = np.count_nonzero(whole.covers(words.starts, words.ends))
+    return 2 * int(right.sum()) / max(int(len(whole.starts) + n_found + 2 * n_partial), 1)
+
+
+def _whole_sentences(gold: Words) -> Words:
+    """The spans of the sentences in which every word has a head."""
+    lengths = np.diff(gold.offsets)
+    is_whole = np.diff(bounds((gold.parents == -2).view(np.uint8))[gold.offsets]) == 0
+    kept = np.repeat(is_whole, lengths)
+    return Words(gold.starts[kept], gold.ends[kept], bounds(lengths[is_whole]), gold.parents[kept])
 
 
 def _better_parser(choices: Choices, chances: Floats, right: Floats, known: Mask) -> str | None:

@@ -46,6 +46,8 @@ def vote_tags(
     matches: Sequence[Match],
     gold: Match | None,
     decide: Decide,
+    *,
+    corrected: bool,
 ) -> tuple[dict[str, Int32], dict[str, Floats]]:
     """Each column's values, and for each, ``(words, parsers)``: who agrees with them.
 
@@ -61,6 +63,9 @@ def vote_tags(
             choices, own = _choices(passage, segmented, name, values, voted, agreeing, gold)
             best = best_of(decide(choices), choices.items)
             voted[name][choices.items[best]] = own[best]
+        if corrected and gold and passage.gold:
+            cells = gold.carry(passage.gold.columns[name])
+            voted[name] = np.where(gold.exact & (cells >= 0), cells, voted[name])
         agreeing[name] = ((values == voted[name]) & (values >= 0)).T.astype(np.float32, order="C")
     return voted, agreeing
 
