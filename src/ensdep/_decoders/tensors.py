@@ -1,7 +1,10 @@
 """Arrays from whatever the caller holds, and tensors back for tensors. torch is never imported."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,9 +13,50 @@ from numpy.typing import NDArray
 from ..errors import InputError
 
 
+class CaptureError(InputError):
+    """torch is recording or transforming the call, so a tensor has no values of its own to read."""
+
+
 def is_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
+
+
+@cache
+def mode_tests() -> tuple[Callable[[], object], ...]:
+    """torch's own tests for each way in which a call may be watched. They are all C functions."""
+    names = (
+        "_is_torch_function_mode_enabled",
+        "_len_torch_dispatch_stack",
+        "_are_functorch_transforms_active",
+        "_is_tracing",
+    )
+    return tuple(filter(None, (getattr(sys.modules["torch"]._C, name, None) for name in names)))
+
+
+def is_eager() -> bool:
+    """Whether nothing watches torch's calls, so that a plain tensor can simply be read."""
+    return not any([test() for test in mode_tests()])
+
+
+def _is_captured(tensor: Any) -> bool:
+    torch = sys.modules["torch"]
+    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        return True  # a fake tensor, or another that stands for values elsewhere
+    if is_eager():
+        return False
+    # Some modes, such as a default device or a count of operations, record nothing.
+    make_fx = sys.modules.get("torch.fx.experimental.proxy_tensor")
+    return bool(
+        getattr(make_fx, "get_proxy_mode", bool)()
+        or getattr(torch._C, "_is_tracing", bool)()
+        or torch._C._functorch.is_functorch_wrapped_tensor(tensor.detach())
+    )
+
+
+def captured(name: str, *arguments: Any, **options: Any) -> Any:
+    """Make a call that met `CaptureError` again, as a torch operator."""
+    return getattr(import_module("ensdep.autograd._decoders"), name)(*arguments, **options)
 
 
 def _has_mask(value: object) -> bool:
@@ -39,12 +83,15 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
     """Return ``value`` as an array that shares its memory where it can."""
     if type(value) is np.ndarray and value.dtype.isbuiltin != 2:
         return value
+    if is_tensor(value) and _is_captured(value):
+        raise CaptureError(
+            f"{name}: this function cannot be exported, traced or transformed by torch, and a "
+            "trace would record its result as a constant. Call it outside that part"
+        )
     try:
         if not (is_tensor(value) or isinstance(value, np.ndarray)) and hasattr(value, "__dlpack__"):
             value = _from_dlpack(value)
         if is_tensor(value):
-            if sys.modules["torch"].jit.is_tracing():
-                raise TypeError("torch.jit.trace would record this call's result as a constant")
             if value.is_floating_point() and value.element_size() < 4:
                 value = value.detach().float()  # NumPy has no bfloat16
             value = value.detach().cpu().resolve_neg().numpy()
