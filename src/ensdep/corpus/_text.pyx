@@ -21,9 +21,10 @@ from .formats.line_errors import LimitError, LineError, bad_byte, bad_head
 cnp.import_array()
 
 # The loop over words is twice as fast in one piece, which compilers think too large to inline.
+# Before 3.3, Cython's own inline functions call themselves, so they cannot be forced.
 cdef extern from *:
     """
-    #if defined(__GNUC__)
+    #if defined(__GNUC__) && CYTHON_HEX_VERSION >= 0x03030000
     #undef CYTHON_INLINE
     #define CYTHON_INLINE inline __attribute__((always_inline))
     #endif
