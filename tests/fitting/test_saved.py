@@ -140,6 +140,18 @@ def test_names_show_a_changed_order(model, saved, given, parts):
         model.check_names([given.format(parts[i]) for i in (0, 3, 2, 1)])
 
 
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("other", ["udpipe-large", "spacy-small", "spacy", "spacy-large-2"])
+def test_a_model_takes_only_its_own_parsers(version, other):
+    model = Ensemble.load(VERSION_1.with_stem(f"version-{version}"))
+    own = "stanza-small", "trankit-large", "spacy-large"
+    model = replace(model, names=tuple(f"{name}.dev.conllu" for name in own))
+    model.check_names([f"test/{name}.conllu" for name in own])
+    model.check_names([f"{own[0]}.test.conllu", f"{own[1]}.conllu.gz", f"{own[2]}-test.txt"])
+    with pytest.raises(InputError, match=r"fitted on other parsers.*`check=False`"):
+        model.check_names([f"test/{name}.conllu" for name in (*own[:2], other)])
+
+
 def test_agreement_shows_a_changed_order(model, pool):
     parses = pool[1][0]
     with pytest.warns(InputWarning, match="may be out of order"):

@@ -107,8 +107,9 @@ def _run(argv: list[str]) -> None:
 
 def _with_options(message: object) -> str:
     """The library names its keywords. Here `lenient=True` is --lenient."""
+    text = str(message).replace("`check=False`", "--no-order-check")
     return _KEYWORD.sub(
-        lambda found: f"--{found[1].replace('_', '-')} {found[2] or ''}".strip(), str(message)
+        lambda found: f"--{found[1].replace('_', '-')} {found[2] or ''}".strip(), text
     )
 
 

@@ -104,8 +104,8 @@ class Source:
 
     def read(self, size: int) -> bytes:
         """``size`` bytes, or fewer at the end."""
-        buffer = bytearray(size)
-        return bytes(buffer[: self.read_into(memoryview(buffer))])
+        buffer = np.empty(size, np.uint8).data
+        return bytes(buffer[: self.read_into(buffer)])
 
     def read_into(self, buffer: memoryview) -> int:
         """Fill the buffer, unless the input ends first, and return the bytes read."""

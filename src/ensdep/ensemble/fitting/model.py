@@ -63,9 +63,9 @@ class Ensemble(Record):
         parses, confidence, threads
             As in `aggregate`. Under the learned method, the confidence is a probability.
         check
-            Whether names that show another order are an error, and a pattern of agreement that
-            suggests one gives a warning. A learned ensemble knows its parsers by name in any
-            order, and refuses the names of others.
+            Whether names that show other parsers or another order are an error, and a pattern of
+            agreement that suggests another order gives a warning. A learned ensemble knows its
+            parsers by name in any order.
 
         Returns
         -------
@@ -121,35 +121,35 @@ class Ensemble(Record):
         """The learned method for parsers with these names, to apply to a stream of sentences."""
         if self.scorers is None:
             raise InputError(
-                "this ensemble holds weights for `ensdep aggregate --model`; to combine with a "
+                "this ensemble holds weights, which `aggregate` applies; to combine with a "
                 'model, fit one with `method="learned"`'
             )
         self._check_count(len(names))
         places = order.match_names(self.names, names) if check else None
-        if check and places is None and order.are_telling(self.names) and order.are_telling(names):
-            raise InputError(
-                f"the ensemble was fitted on other parsers, {_listed(self.names)}, than these, "
-                f"{_listed(names)}. If they are the same ones in the same order, pass "
-                "--no-order-check (check=False)"
-            )
+        if check and places is None:
+            self._refuse_others(names)
         known = [self.names[place] for place in places or range(len(names))]
         settings = Settings(self.decoder, self.single_root)
         return Combiner(self.scorers, known, settings, runner_up_below, threads)
 
     def check_names(self, paths: Sequence[str | os.PathLike[str]]) -> None:
-        """Raise `InputError` if these files are too few, too many, or plainly out of order."""
+        """Raise `InputError` if these are too few, too many, others or plainly out of order."""
         self._check_count(len(paths))
         names = short_names([path_name(path) for path in paths])
         if self.scorers is not None:
             self.combiner(names)
-        elif misplaced := order.misplaced_name(self.names, names):
+            return
+        if misplaced := order.misplaced_name(self.names, names):
             given, saved = misplaced
             raise InputError(
                 f"{names[given]} is parser {given + 1} here, but {self.names[saved]} was parser "
                 f"{saved + 1} when the ensemble was fitted; expected the order "
-                f"{_listed(self.names)}. If the names mislead, pass --no-order-check "
-                "(check=False)"
+                f"{_listed(self.names)}. If the names mislead, pass `check=False`"
             )
+        places = order.saved_places(self.names, names)
+        # Where no name is known, the files were named anew, and only their agreement can tell.
+        if set(places) != {None} and any(places[member] is None for member in self.members):
+            self._refuse_others(names)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the ensemble as JSON. The file appears whole or not at all."""
@@ -174,8 +174,15 @@ class Ensemble(Record):
                 + _listed(self.names)
             )
 
+    def _refuse_others(self, names: Sequence[str]) -> None:
+        if order.identify_parsers(self.names) and order.identify_parsers(names):
+            raise InputError(
+                f"the ensemble was fitted on other parsers, {_listed(self.names)}, than these, "
+                f"{_listed(names)}. If they are the same ones in the same order, pass `check=False`"
+            )
+
     def _check_behaviour(self, aligned: Aligned) -> None:
-        if order.names_confirm(self.names, aligned.names):
+        if order.identify_parsers(self.names) and order.match_names(self.names, aligned.names):
             return
         if misplaced := self.fingerprint.misplaced(aligned.heads, self.weights):
             given, saved = misplaced

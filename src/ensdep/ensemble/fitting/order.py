@@ -1,4 +1,4 @@
-"""Notices when an ensemble is given its parsers in another order than it was fitted with.
+"""Notices when an ensemble is given other parsers than it was fitted on, or another order.
 
 File names change between validation and use, so two weaker signs stand in for identity: the
 parts of the names that tell the files apart, and how much each pair of parsers agrees.
@@ -17,64 +17,53 @@ from numpy.typing import NDArray
 MAX_WATCHED = 48
 """Parsers whose agreement is recorded, which takes space in the square of their number."""
 
+# Formats and the splits of a treebank say nothing of a parser.
+_ENDINGS = re.compile(r"(\.(conll\w*|txt|out|gz|bz2|xz|zst))+$")
+_SPLITS = {"train", "dev", "valid", "validation", "test"}
+
 
 def _keys(names: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each name's words and numbers, without those that all the names have."""
-    parts = [Counter(re.findall(r"\d+|[^\W\d_]+", name.casefold())) for name in names]
+    """What tells each name from the others: its words and numbers, less those that all have."""
+    found = (re.findall(r"\d+|[^\W\d_]+", _ENDINGS.sub("", name.casefold())) for name in names)
+    parts = [Counter(word for word in words if word not in _SPLITS) for words in found]
     common = reduce(and_, parts)
     return [tuple(sorted((part - common).elements())) for part in parts]
 
 
-def misplaced_name(saved: Sequence[str], given: Sequence[str]) -> tuple[int, int] | None:
-    """The position of a given name that was saved at another, and that other position."""
+def identify_parsers(names: Sequence[str]) -> bool:
+    """Whether the names differ by more than numbers, which may be mere positions."""
+    return any(not part.isdigit() for key in _keys(names) for part in key)
+
+
+def saved_places(saved: Sequence[str], given: Sequence[str]) -> list[int | None]:
+    """For each given name, the position of the one saved name that means the same parser."""
+    if sorted(saved) == sorted(given) and len(set(saved)) == len(saved):
+        return [saved.index(name) for name in given]
     saved_keys, given_keys = _keys(saved), _keys(given)
     saved_count, given_count = Counter(saved_keys), Counter(given_keys)
     places = {key: place for place, key in enumerate(saved_keys)}
-    for place, key in enumerate(given_keys):
-        telling = key or saved_count == given_count
-        if telling and saved_count[key] == given_count[key] == 1 and places[key] != place:
-            return place, places[key]
+    if saved_count != given_count:
+        places.pop((), None)  # two names with nothing of their own need not be alike
+    elif saved_keys == given_keys:
+        return list(range(len(saved)))
+    return [
+        places.get(key) if saved_count[key] == given_count[key] == 1 else None for key in given_keys
+    ]
+
+
+def misplaced_name(saved: Sequence[str], given: Sequence[str]) -> tuple[int, int] | None:
+    """The position of a given name that was saved at another, and that other position."""
+    for position, place in enumerate(saved_places(saved, given)):
+        if place is not None and place != position:
+            return position, place
     return None
 
 
-def names_confirm(saved: Sequence[str], given: Sequence[str]) -> bool:
-    """Whether the names match one for one. Bare numbers may be positions, and prove nothing."""
-    keys = _keys(saved)
-    return keys == _keys(given) and len(set(keys)) == len(keys) and are_telling(saved)
-
-
-def _stems(names: Sequence[str]) -> list[str]:
-    """The names without the endings of formats, which say nothing of a parser."""
-    return [re.sub(r"(\.(conll\w*|txt|out|gz|bz2|xz|zst))+$", "", name) for name in names]
-
-
-def are_telling(names: Sequence[str]) -> bool:
-    """Whether the names differ by more than numbers, which may be mere positions."""
-    return any(not part.isdigit() for key in _keys(_stems(names)) for part in key)
-
-
 def match_names(saved: Sequence[str], given: Sequence[str]) -> list[int] | None:
-    """The saved position of each given name, if the parts that tell the names apart show it."""
-    if sorted(saved) == sorted(given) and not saved[0].startswith("parser "):
-        return [list(saved).index(name) for name in given]
-    if not are_telling(saved):
-        return None
-    saved, given = _stems(saved), _stems(given)
-    saved_keys = _keys(saved)
-    likeness = np.array(
-        [
-            [
-                len({*key} & {*other}) / len({*key, *other}) if key or other else 1
-                for other in saved_keys
-            ]
-            for key in _keys(given)
-        ]
-    )
-    is_best = (likeness == likeness.max(axis=1, keepdims=True)) & (likeness > 0)
-    if is_best.diagonal().all():
-        return list(range(len(saved)))
-    is_one_to_one = (is_best.sum(axis=0) == 1).all() and (is_best.sum(axis=1) == 1).all()
-    return is_best.argmax(axis=1).tolist() if is_one_to_one else None
+    """The saved position of each given name, if the names show them all."""
+    is_same = sorted(saved) == sorted(given) and not saved[0].startswith("parser ")
+    places = [place for place in saved_places(saved, given) if place is not None]
+    return places if len(places) == len(saved) and (is_same or identify_parsers(saved)) else None
 
 
 class Fingerprint(NamedTuple):

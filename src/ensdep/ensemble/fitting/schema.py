@@ -3,18 +3,20 @@
 Version 1 holds weights. Version 2 adds `single_root` and `scorers`.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 
-from ...limits import MAX_PARSERS
+from ...limits import MAX_COMBINED_PARSERS, MAX_PARSERS
+from ..learned import DECODERS, Scorer, built_in_scorers
+from ..votes import check_options
 from .order import MAX_WATCHED
 
 Share = Annotated[float, Meta(ge=0, le=1)]
-Count = Annotated[int, Meta(ge=1)]
+Count = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Index = Annotated[int, Meta(ge=0)]
-Coefficient = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
 class Parser(Struct, forbid_unknown_fields=True):
@@ -22,12 +24,12 @@ class Parser(Struct, forbid_unknown_fields=True):
     weight: Annotated[float, Meta(ge=0, le=1e100)]
 
 
-class Candidate(Struct):
+class Candidate(TypedDict):
     name: str
     score: Share
 
 
-class Report(Struct):
+class Report(TypedDict):
     metric: Literal["las", "uas"]
     score: Share
     best_single: str
@@ -39,22 +41,10 @@ class Report(Struct):
     ensdep: str
 
 
-class Fingerprint(Struct):
-    parsers: Annotated[list[Index], Meta(max_length=MAX_WATCHED)]
-    words: Annotated[int, Meta(ge=1, le=2**63 - 1)]
-    agreement: list[list[Share]]
-
-
-class Network(Struct, forbid_unknown_fields=True):
-    features: Annotated[list[str], Meta(max_length=1000)]
-    hidden: Annotated[list[list[Coefficient]], Meta(min_length=1, max_length=1000)]
-    output: list[Coefficient]
-
-
-class Scorer(Struct, forbid_unknown_fields=True):
-    network: Network
-    indicators: dict[str, dict[str, Coefficient]]
-    follows: str | None
+class Agreement(TypedDict):
+    parsers: Annotated[tuple[Index, ...], Meta(max_length=MAX_WATCHED)]
+    words: Count
+    agreement: tuple[tuple[Share, ...], ...]
 
 
 # An unknown key may be a misspelt setting, which must not pass unnoticed.
@@ -67,7 +57,7 @@ class File(Struct, forbid_unknown_fields=True):
     base: Index
     parsers: Annotated[list[Parser], Meta(min_length=1, max_length=MAX_PARSERS)]
     report: Report
-    fingerprint: Fingerprint
+    fingerprint: Agreement
     single_root: bool = True
     scorers: dict[str, Scorer] | None = None
 
@@ -75,7 +65,61 @@ class File(Struct, forbid_unknown_fields=True):
 def checked(content: dict[str, Any]) -> File:
     """Raises a `ValueError` that names the place of the first wrong value."""
     try:
-        return msgspec.convert(content, File)
+        file = msgspec.convert(content, File)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$.")
         raise ValueError(f"{place[:-1][:100] or 'top level'}: {cause[:200]}") from None
+    last = len(file.parsers) - 1
+    watched, agreement = file.fingerprint["parsers"], file.fingerprint["agreement"]
+    _require(
+        any(parser.weight for parser in file.parsers),
+        "parsers: all weights are 0; at least one must be positive",
+    )
+    _require(
+        file.base <= last, f"base: expected a whole number from 0 to {last}, found {file.base}"
+    )
+    check_options(file.decoder, file.votes, "leftmost")
+    _require(max(watched, default=0) <= last, f"fingerprint.parsers: expected 0 to {last}")
+    _require(
+        {len(agreement), *map(len, agreement)} == {len(watched)},
+        f"fingerprint.agreement: expected {len(watched)} rows and columns",
+    )
+    if file.scorers is not None:
+        _check_learned(file, file.scorers, content["scorers"])
+    return file
+
+
+def _check_learned(file: File, scorers: dict[str, Scorer], content: dict[str, Any]) -> None:
+    known, names = built_in_scorers(), {parser.name for parser in file.parsers}
+    _require(scorers.keys() == known.keys(), f"scorers: expected {', '.join(known)}")
+    _require(file.decoder in DECODERS, f"decoder: expected {', '.join(DECODERS)}")
+    _require(
+        len(names) == len(file.parsers) <= MAX_COMBINED_PARSERS,
+        f"parsers: expected up to {MAX_COMBINED_PARSERS} distinct names",
+    )
+    for task, scorer in scorers.items():
+        place, network = f"scorers.{task}", scorer.network
+        n_inputs, n_units = len(network.features) + 1, len(network.hidden)
+        # msgspec passes over the unknown keys of a dataclass.
+        _require(content[task].keys() <= set(Scorer.__match_args__), f"{place}: unknown field")
+        _require(
+            set(network.features) <= set(known[task].network.features), f"{place}: unknown feature"
+        )
+        _require(max(n_inputs, n_units) <= 1000, f"{place}: over 1,000 features or units")
+        _require(
+            set(map(len, network.hidden)) == {n_inputs}
+            and len(network.output) == n_inputs + n_units,
+            f"{place}: the numbers of weights do not fit {n_inputs - 1} features",
+        )
+        _require(scorer.follows in (None, *names), f"{place}.follows: expected a parser's name")
+        indicators = [value for table in scorer.indicators.values() for value in table.values()]
+        for key, values in (
+            ("network", np.append(network.hidden, network.output)),
+            ("indicators", np.array(indicators)),
+        ):
+            _require((abs(values) <= 1e6).all(), f"{place}.{key}: expected -1e6 to 1e6")
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
