@@ -26,6 +26,7 @@ MODULES = sorted(
 EXTRAS = {
     "ensdep.autograd": "torch",
     "training.md": "torch",
+    "ensdep.compat._supar_siblings": "torch",
     "ensdep.plot": "matplotlib",
     "plots.md": "matplotlib",
 }

@@ -134,6 +134,7 @@ def render(parse: Corpus, format: str | None, confidence: bool) -> bytes:
     is_own, format = format is None, format or parse.format
     if confidence and format != "conllu" and not (is_own and "misc" in parse.column_names):
         raise InputError(
-            f"--confidence fills CoNLL-U's MISC column, which {format} lacks: add `output_format=`"
+            f"`confidence=True` fills CoNLL-U's MISC column, which {format} lacks: "
+            'add `output_format="conllu"`'
         )
     return parse.to_bytes(format=None if is_own else format, confidence=confidence)
