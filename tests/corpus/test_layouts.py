@@ -1,5 +1,6 @@
 """Layouts beyond the CoNLL formats, named columns, and corpora made from other things."""
 
+import csv
 import io
 import pickle
 
@@ -126,10 +127,46 @@ def test_xml_tags_mark_sentences():
     assert written(load(tagged)) == written(load(f"```conllu\n{text}```")) == text
 
 
+@pytest.mark.parametrize("padding", ["", "\t\t"])
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_markup_and_comments_without_ids(gap, padding):
+    rows = ["<b> 2 dep", "#rain 0 root", "<3 2 <dep>"]
+    lines = ["<doc a='1' b='2'>", "# a b", "<s>", *rows, "</s>", "<s>", rows[1], "<g/>", "</s>"]
+    text = "".join((x.replace(" ", gap) if x in rows else x + padding) + "\n" for x in lines)
+    corpus = load(text, columns="form,head,deprel")
+    assert columns(corpus) == [[2, 0, 2], [0]]
+    assert corpus.column("form").tolist() == ["<b>", "#rain", "<3", "#rain"]
+
+
+QUOTATION = '# text = "Go, go"\n' + conllu('"/2 Go/0 ,/2 "go"/2 a""b/2', "1,000/0")
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("width", [0, 10])
+@pytest.mark.parametrize("text", [QUOTATION, QUOTATION.partition("\n")[2]])
+def test_a_spreadsheet_puts_fields_in_quotes(text, width, quoting):
+    rows = [line.split("\t") if line else [] for line in text.splitlines()]
+    saved = io.StringIO()
+    csv.writer(saved, "excel-tab", quoting=quoting).writerows(
+        row + [""] * (width - len(row)) for row in rows
+    )
+    assert written(load(saved.getvalue())) == text
+
+
+def test_other_quotation_marks_are_text():
+    assert written(load(QUOTATION)) == written(load(QUOTATION.replace("\n", "\r\n"))) == QUOTATION
+
+
+@pytest.mark.parametrize("date", ["2-Jan", "Jan-02", "02. Jan", "1/2/2026", "2026-01-02"])
+def test_a_range_that_became_a_date(date):
+    with pytest.raises(InputError, match=r"line 4: .*spreadsheet"):
+        load(conllu("a/0 b/1") + RICH.partition("s1\n")[2].replace("1-2", date))
+
+
 def test_encoding():
     text = conllu("Zoë/0")
     assert written(load(text.encode("latin-1"), encoding="latin-1")) == text
-    with pytest.raises(InputError, match=r"line 1: .*--encoding"):
+    with pytest.raises(InputError, match=r"line 1: .*`encoding=`"):
         load(text.encode("latin-1"))
     for name in "klingon", "hex", 8:
         with pytest.raises(InputError, match="encoding is"):

@@ -1,6 +1,7 @@
 """The command line: finds the command, runs it, and turns its failures into exit codes."""
 
 import argparse
+import errno
 import gc
 import importlib
 import os
@@ -12,13 +13,13 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NoReturn
 
 from .._version import __version__
 from ..errors import InputError, InputWarning
 from ..limits import MAX_PARSERS
 from . import commands
-from .output import note, printable
+from .output import note
+from .parser import Parser
 from .signals import Signalled, stopping_on_signals
 
 __all__ = ["main"]
@@ -30,13 +31,9 @@ _SIGPIPE = 13
 
 # Commands that are not named here follow in the order of the alphabet.
 _ORDER = ("combine", "review", "aggregate", "evaluate", "compare", "select", "fit", "analyze")
-_KEYWORD = re.compile(r'`([a-z_]+)=(?:True|"([\w-]+)")?`')
+_KEYWORD = re.compile(r'`([a-z_]+)=(?:True|(False)|"([\w-]+)")?`')
+_OPPOSITES = {"check": "--no-order-check", "single_root": "--multiple-roots"}
 _MAX_WARNINGS = 10  # of one kind: a folder may have the same fault in every file
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(printable(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,29 +56,29 @@ def main(argv: Sequence[str] | None = None) -> int:
         return SIGNALLED + signal.SIGINT
     except Signalled as stop:
         return SIGNALLED + int(stop.args[0])
-    except BrokenPipeError:
-        _discard_output()
-        return SIGNALLED + _SIGPIPE
     except MemoryError:
         note("ensdep: error: out of memory")
         return FAILED
     except OSError as error:
+        _discard_output()
+        if _is_closed_pipe(error):
+            return SIGNALLED + _SIGPIPE
         place = f"{error.filename}: " if error.filename else ""
         note(f"ensdep: error: {place}{error.strerror or error}")
-        _discard_output()
         return FAILED
     return 0
 
 
 def _run(argv: list[str]) -> None:
-    parser = _Parser(
+    parser = Parser(
         prog="ensdep",
         description="One better dependency parse from several parsers.",
         epilog="`ensdep COMMAND --help` lists a command's options.",
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"ensdep {__version__}")
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    if argv[:1] == ["--version"]:  # which needs no command's module
+        parser.parse_args(argv)
     found = [each.name for each in pkgutil.iter_modules(commands.__path__) if each.name[0] != "_"]
     names = list(dict.fromkeys([*(name for name in _ORDER if name in found), *found]))
     chosen = argv[0] if argv and argv[0] in names else None
@@ -93,7 +90,6 @@ def _run(argv: list[str]) -> None:
             help=description.partition("\n")[0],
             description=description,
             formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,
         )
         module.add_arguments(command)
         if chosen:
@@ -107,10 +103,14 @@ def _run(argv: list[str]) -> None:
 
 def _with_options(message: object) -> str:
     """The library names its keywords. Here `lenient=True` is --lenient."""
-    text = str(message).replace("`check=False`", "--no-order-check")
-    return _KEYWORD.sub(
-        lambda found: f"--{found[1].replace('_', '-')} {found[2] or ''}".strip(), text
-    )
+
+    def option(found: re.Match[str]) -> str:
+        keyword, is_false, value = found.groups("")
+        if is_false:
+            return _OPPOSITES.get(keyword, found[0])
+        return f"--{keyword.replace('_', '-')} {value}".strip()
+
+    return _KEYWORD.sub(option, str(message))
 
 
 @contextmanager
@@ -146,6 +146,12 @@ def _allow_many_files() -> None:
         if 0 <= soft < wanted:
             with suppress(OSError, ValueError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports a write to a closed pipe as an invalid argument."""
+    is_invalid = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return is_invalid or isinstance(error, BrokenPipeError)
 
 
 def _discard_output() -> None:

@@ -1,7 +1,6 @@
 """The options that several commands share, and what they mean to the library."""
 
 import argparse
-from collections.abc import Sequence
 from typing import Any
 
 from ..corpus import FORMATS
@@ -20,10 +19,6 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a parser's output, or a folder of them; - is standard input",
     )
-    add_reading(parser)
-
-
-def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--format",
@@ -120,9 +115,9 @@ def reader(args: argparse.Namespace) -> Reader:
     return Reader(args.format, args.gold_format, args.columns, args.encoding, args.lenient)
 
 
-def inputs(args: argparse.Namespace, files: Sequence[str] | None = None) -> Inputs:
+def inputs(args: argparse.Namespace) -> Inputs:
     """What the options of ``add_files``, ``add_gold`` and ``add_base`` name."""
-    return Inputs(files or args.files, gold=args.gold, base=args.base, reader=reader(args))
+    return Inputs(args.files, gold=args.gold, base=args.base, reader=reader(args))
 
 
 def scoring(args: argparse.Namespace) -> dict[str, Any]:

@@ -28,15 +28,19 @@ def printable(text: str, file: TextIO | None = None) -> str:
     >>> print(printable("a\tb\x1b[31m"))
     a\tb\x1b[31m
     """
-    if not text.isprintable():
-        text = "".join(
-            ascii(each)[1:-1]
-            if unicodedata.category(each) in _UNSAFE and each not in _JOINERS
-            else each
-            for each in text
-        )
     encoding = getattr(file or sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+    return _without_controls(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _without_controls(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(each)[1:-1]
+        if unicodedata.category(each) in _UNSAFE and each not in _JOINERS
+        else each
+        for each in text
+    )
 
 
 class Figure(str):
@@ -109,22 +113,26 @@ def _print_csv(tables: Sequence[Table], file: TextIO) -> None:
     for index, table in enumerate(tables):
         title = [[table.title]] if table.title and len(tables) > 1 else []
         rows = [*[[]] * (index > 0), *title, table.header, *table.rows]
-        writer.writerows([_csv_cell(cell, file) for cell in row] for row in rows)
+        writer.writerows(map(_csv_cell, row) for row in rows)
     content = text.getvalue()
     # Excel takes a file for UTF-8 only if it starts with this mark.
-    needs_mark = not content.isascii() and (file.encoding or "").lower() == "utf-8"
-    print("\ufeff" * needs_mark + content, end="", file=file)
+    content = "\ufeff" * (not content.isascii()) + content
+    if hasattr(file, "buffer"):  # whose own encoding on Windows lacks most letters
+        file.flush()
+        file.buffer.write(content.encode())
+    else:
+        file.write(content)
 
 
-def _csv_cell(cell: object, file: TextIO) -> object:
+def _csv_cell(cell: object) -> object:
     r"""An apostrophe keeps text as text, also after a semicolon, at which some locales split.
 
-    >>> [_csv_cell(cell, sys.stdout) for cell in ("=1+1", "007", "a;@b", percent(-0.5), 7)]
+    >>> [_csv_cell(cell) for cell in ("=1+1", "007", "a;@b", percent(-0.5), 7)]
     ["'=1+1", "'007", "a;'@b", '-50.00', 7]
     """
     if isinstance(cell, Figure):
         return "" if cell == MISSING else cell.strip()
-    return _NOT_TEXT.sub("'", printable(cell, file)) if isinstance(cell, str) else cell
+    return _NOT_TEXT.sub("'", _without_controls(cell)) if isinstance(cell, str) else cell
 
 
 def _plain(value: Any) -> Any:

@@ -38,6 +38,7 @@ def scan_columns(
     final: bool = True,
     drops_heads: bool = True,
     lenient: bool = False,
+    is_quoted: bool = False,
     label_names: tuple[str, ...] = (),
     pos_names: tuple[str, ...] | None = (),
 ) -> ScannedColumns: ...

@@ -16,7 +16,7 @@ from ensdep._decoders.arrays cimport int32s, int64s, uint8s
 import numpy as np
 
 from ..limits import MAX_LINE_BYTES, MAX_WORDS
-from .formats.line_errors import LimitError, LineError, bad_byte, bad_head
+from .formats.line_errors import LimitError, LineError, bad_byte, bad_head, bad_id
 
 cnp.import_array()
 

@@ -56,7 +56,6 @@ def _add_method(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--validation",
         nargs="+",
-        action="extend",
         metavar="FILE",
         help="the same parsers' outputs on a validation set, in the same order",
     )

@@ -9,6 +9,7 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
+from ...errors import InputError
 from ...jobs import compare_files
 from ...jobs.scoring import Outcome
 from ...metrics.scores import METRICS, TITLES
@@ -19,11 +20,7 @@ from ..reports import score_records, score_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "a", metavar="A", help="a parser's output, or a folder of them; - is standard input"
-    )
-    parser.add_argument("b", metavar="B", help="the output to compare it with")
-    parser.add_argument("more", nargs="*", default=[], metavar="C", help="further outputs")
+    options.add_files(parser)
     options.add_gold(parser, required=True)
     parser.add_argument(
         "--metric",
@@ -32,7 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(METRICS)} (default: las if the files have labels, else uas)",
     )
     parser.add_argument(
-        "--pairs", choices=PAIRS, default="all", help="all (the default), or A with each other"
+        "--pairs",
+        choices=PAIRS,
+        default="all",
+        help="all (the default), or the first with each other",
     )
     parser.add_argument(
         "--each-file", action="store_true", help="test folders file by file, not as a whole"
@@ -41,22 +41,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--alternative",
         choices=ALTERNATIVES,
         default="two-sided",
-        help="greater asks whether A is better (default: %(default)s)",
+        help="greater asks whether the first is better (default: %(default)s)",
     )
     parser.add_argument("--rounds", type=int, default=10_000, help="default: %(default)s")
     parser.add_argument(
         "--level", type=float, default=0.95, help="of the interval (default: %(default)s)"
     )
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
-    options.add_reading(parser)
     options.add_scoring(parser)
     options.add_report(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    if len(args.files) < 2:
+        raise InputError("expected two or more parses to compare, found one")
     test = PairedTest(args.metric, args.alternative, args.rounds, args.level, args.seed)
     board, outcomes = compare_files(
-        options.inputs(args, [args.a, args.b, *args.more]),
+        options.inputs(args),
         test,
         pairs=args.pairs,
         each_file=args.each_file,

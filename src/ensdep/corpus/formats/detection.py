@@ -34,6 +34,8 @@ _MARKUP = re.compile(rb"<[^\t]+>|```[^\t]*")
 # Blank lines and comments, of which there may be millions, are passed over within one match.
 _NEXT_LINE = re.compile(rb"\s*(?:#(?![^\S\n]*global\.columns).*\s*){0,1024}(.*)")
 _HEADER = re.compile(rb"#\s*global\.columns\s*=(.*)")
+# A spreadsheet pads blank lines with tabs, and quotes comments, quotation marks or every field.
+_SPREADSHEET = re.compile(rb'^\t+\r?$|^(?:\xef\xbb\xbf)?"#|\t""""\t.*\r$|\t"_"\r$', re.MULTILINE)
 _DESCRIBE = "describe the layout with `columns=`, as in id,form,_,xpos,_,head,deprel"
 
 
@@ -46,6 +48,8 @@ class Opening:
     has_comments: bool
     header: tuple[int, str] | None
     """The line and the names of a CoNLL-U Plus header."""
+    is_quoted: bool
+    """Whether a spreadsheet saved the file, so that a field may be in quotation marks."""
 
     @property
     def is_full(self) -> bool:
@@ -62,17 +66,17 @@ def opening_of(data: bytes) -> Opening:
         number += data.count(b"\n", counted, start)
         counted = start
         line = data[start : match.end()].removeprefix(b"\xef\xbb\xbf").strip(b" \r")
-        if line[:1] == b"#":
+        if line[:1] == b"#" or line[:2] == b'"#':
             if header is None and (names := _HEADER.match(line)):
                 header = number, names[1].decode("utf-8", "replace")
-        elif line.strip() and not (line[0] in b"<`" and _MARKUP.fullmatch(line)):
+        elif line.strip(b'"\t \r') and not (line[0] in b"<`" and _MARKUP.fullmatch(line.rstrip())):
             lines[number] = line
             if len(lines) == _N_LINES:
                 break
     end = counted if len(lines) == _N_LINES else len(data)
     mark = data.find(b"#", 0, end)
     comment = mark >= 0 and _COMMENT.search(data, data.rfind(b"\n", 0, mark) + 1, end)
-    return Opening(lines, bool(comment), header)
+    return Opening(lines, bool(comment), header, bool(_SPREADSHEET.search(data, 0, end)))
 
 
 def _mostly(flags: Iterable[object]) -> bool:
@@ -87,7 +91,9 @@ class _Table:
         self._numeric: dict[int, bool] = {}
         self.first_line = next(iter(lines))
         self.rows = [
-            list(map(bytes.strip, line.split(b"\t"))) if b"\t" in line else line.split()
+            [field.strip().strip(b'"') for field in line.split(b"\t")]
+            if b"\t" in line
+            else line.split()
             for line in lines.values()
         ]
         self.words = [row for row in self.rows if row[0].isdigit()] or self.rows
@@ -252,8 +258,8 @@ def _column_format(table: _Table, name: str, has_comments: bool) -> str:
                 return "conll09-predicted"
             if numeric(9) and column(8) != column(9):
                 warn(
-                    f"{name} has different parses in HEAD and PHEAD; reading HEAD. Set --format "
-                    "(format=) to conll09 or conll09-predicted to choose"
+                    f"{name} has different parses in HEAD and PHEAD; reading HEAD. Set "
+                    "`format=` to conll09 or conll09-predicted to choose"
                 )
             return "conll09"
     if not numeric(6):

@@ -1,5 +1,7 @@
 """How the scanners report a bad line. The reader adds the file's name."""
 
+import re
+
 from ...errors import InputError
 
 LENIENT = "`lenient=True`"
@@ -29,8 +31,15 @@ def bad_head(line: int, word: int, value: str, n_words: int | None = None) -> Li
     return LineError(line, f"word {word} has HEAD {value}, expected {expected}", "drops such heads")
 
 
+def bad_id(line: int, value: str) -> LineError:
+    cause = f"expected an ID such as 3, 3-4 or 3.1, found {value}"
+    if re.fullmatch(r"'(\d+[-. ]+[^\W\d]{3}\.?|[^\W\d]{3}[- ]\d+|\d+([-./])\d+\2\d+)'", value):
+        cause += " (a spreadsheet makes a date of a range, unless the column is imported as text)"
+    return LineError(line, cause)
+
+
 def bad_byte(line: int, value: int) -> LineError:
     if not value:
         return LineError(line, "expected text, found a zero byte")
-    cause = f"expected UTF-8, found the byte 0x{value:02x}; name the encoding with --encoding"
-    return LineError(line, f"{cause} (encoding=), as in latin-1", None)
+    cause = f"expected UTF-8, found the byte 0x{value:02x}; name the encoding with `encoding=`"
+    return LineError(line, f"{cause}, as in latin-1", None)

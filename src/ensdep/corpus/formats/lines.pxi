@@ -121,6 +121,57 @@ cdef Field trimmed(Field line) noexcept nogil:
     return Field(line.start, 0)
 
 
+cdef inline Field unpadded(Field line) noexcept nogil:
+    while line.size and line.start[line.size - 1] in b" \t\r":
+        line.size -= 1
+    return line
+
+
+cdef bint is_markup(Field line) noexcept nogil:
+    """Corpus tools put XML tags around sentences, and empty ones such as <g/> between words.
+
+    Language models put Markdown's fences there.
+    """
+    return starts_with(line, Field(<const byte*>b"```", 3)) or (
+        line.size > 2 and line.start[0] == c'<' and line.start[line.size - 1] == c'>'
+    )
+
+
+cdef bint is_in_quotes(Field field) noexcept nogil:
+    """Whether a field stands between quotation marks, and any within it are doubled."""
+    cdef Py_ssize_t i = 1
+    if field.size < 2 or field.start[0] != c'"':
+        return False
+    while i < field.size - 1:
+        if field.start[i] == c'"':
+            i += 1
+            if field.start[i] != c'"':
+                return False
+        i += 1
+    return i == field.size - 1 and field.start[i] == c'"'
+
+
+cdef int put_unquoted(Growing* out, Field line) except -1 nogil:
+    """Append a line with each field that is in quotation marks taken out of them."""
+    cdef Field field
+    cdef Py_ssize_t i
+    cdef bint quotes_all = line.size and line.start[0] == c'"'  # even empty fields
+    make_room(out, line.size + 1)
+    while line.size >= 0:
+        field = up_to(line, c'\t')
+        line = after(line, field.size + 1)
+        if is_in_quotes(field) and (field.size > 2 or quotes_all):
+            i = 1
+            while i < field.size - 1:
+                put_byte(out, field.start[i])
+                i += 1 + (field.start[i] == c'"')
+        else:
+            put_field(out, field)
+        if line.size >= 0:
+            put_byte(out, c'\t')
+    return 0
+
+
 cdef Py_ssize_t n_text_bytes(Field line) noexcept nogil:
     """How far a line is UTF-8."""
     cdef const byte* at = line.start

@@ -12,13 +12,15 @@ from typing import IO, Any, cast
 from ...errors import InputError
 from ..names import path_name
 
+_LOCKED = "it is read-only, or open in another program"
+
 
 @contextmanager
 def atomic_output(path: str | os.PathLike[str] | None) -> Iterator[IO[bytes]]:
     """Open a binary file that takes the place of ``path`` only if the block ends without error.
 
     None and ``"-"`` mean standard output. That, a pipe or a device is written as we go.
-    A name that ends in ``.gz``, ``.bz2`` or ``.xz`` is compressed.
+    A name that ends in ``.gz``, ``.bz2``, ``.xz`` or ``.zst`` is compressed.
     """
     if path is None or path == "-":
         sys.stdout.flush()
@@ -81,8 +83,11 @@ def _replacing(name: str) -> Iterator[IO[bytes]]:
         with open(name, "ab") as file:
             yield file
         return
-    if mode is not None and not os.access(name, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    if mode is not None:
+        try:
+            os.close(os.open(name, os.O_WRONLY))
+        except PermissionError:
+            raise PermissionError(errno.EACCES, _LOCKED) from None
     # Replace the file that a link points to, not the link.
     target = os.path.realpath(name)
     temporary = os.path.join(os.path.dirname(target), f".ensdep-{os.urandom(6).hex()}.part")
@@ -94,16 +99,28 @@ def _replacing(name: str) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(temporary, target)
+        _put_in_place(temporary, target)
     except BaseException:
         with suppress(OSError):
             os.unlink(temporary)
         raise
 
 
+def _put_in_place(temporary: str, target: str) -> None:
+    """Windows cannot replace a file that any program has open. The work is then kept beside it."""
+    try:
+        os.replace(temporary, target)
+    except OSError as error:
+        folder, name = os.path.split(target)
+        spare = os.path.join(folder, f"new-{os.urandom(2).hex()}-{name}")
+        os.rename(temporary, spare)
+        cause = _LOCKED if isinstance(error, PermissionError) else error.strerror
+        raise OSError(error.errno, f"{cause}; the result is in {spare}") from None
+
+
 def _compressed(file: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
-    kind: Any = os.path.splitext(name)[1][1:]
-    if kind not in ("gz", "bz2", "xz"):
+    kind: Any = os.path.splitext(name)[1][1:].lower()
+    if kind not in ("gz", "bz2", "xz", "zst"):
         return file
     from xopen import xopen
 

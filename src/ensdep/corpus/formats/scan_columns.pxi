@@ -19,7 +19,7 @@ cdef class Scanner:
     cdef int id, form, spare_form, pos, spare_pos, head, label
     cdef int min_columns, max_columns, padded_columns
     cdef int plain_columns  # of the lines that `add_plain_words` takes; 0 if it takes none
-    cdef bint lenient, drops_heads, reads_tags
+    cdef bint lenient, drops_heads, reads_tags, is_quoted
     # One entry per word; `edges` has a zero first.
     cdef Growing heads, labels, tags, edges, multiword, word_lines
     cdef Py_ssize_t n_words, word_capacity
@@ -31,7 +31,7 @@ cdef class Scanner:
     cdef Growing clean
     cdef Py_ssize_t copied
     # The normal form of the line at hand.
-    cdef Growing scratch, scratch_stops
+    cdef Growing scratch, scratch_stops, unquoted
     # The sentence at hand.
     cdef int64_t length, token_end, token_line, first_line, largest_head
     cdef Progress before_comments
@@ -55,6 +55,7 @@ cdef class Scanner:
         PyMem_RawFree(self.clean.data)
         PyMem_RawFree(self.scratch.data)
         PyMem_RawFree(self.scratch_stops.data)
+        PyMem_RawFree(self.unquoted.data)
         free_vocabulary(&self.label_names)
         free_vocabulary(&self.tag_names)
 
@@ -135,31 +136,38 @@ cdef class Scanner:
     cdef int add_comment(self, Field line, Field text) except -1 nogil:
         if self.length and self.before_comments.n_words != self.n_words:
             self.before_comments = self.before(line)
-        while text.start[text.size - 1] in b" \t\r":
-            text.size -= 1
         return self.rewrite(line, text)
+
+    cdef int is_remark(self, Field text, const Line* raw) except -1 nogil:
+        """Whether an unpadded line that looks like a comment or markup is one, and not a word."""
+        cdef Line line
+        cdef Field first = up_to(text, c'\t')
+        if self.id == 0:
+            return text.start[0] == c'#' or first.size == text.size
+        if first.size < text.size:
+            return text.start[0] == c'#' and raw.n_fields < self.min_columns
+        if text.start[0] == c'#' and raw.n_fields >= self.min_columns > 1:
+            return starts_with(text, Field(<const byte*>b"# ", 2))
+        if self.normalise(text, False, &line) != self.min_columns:
+            return True
+        return integer(field_at(&line, self.head)) < 0
 
     cdef int add_other_line(self, const Line* raw) except -1 nogil:
         """Take any line but a clean word or sentence break."""
-        cdef Line line = raw[0]
+        cdef Line line
         cdef Field text = trimmed(raw.text), nothing = Field(NULL, 0)
         cdef Py_ssize_t n_fields, expected
-        cdef bint has_tabs = raw.n_fields > 1
-        line.text = text
-        if text.size and is_comment(&line, self.id, self.min_columns):
-            if self.id == 0 or has_tabs or self.normalise(text, False, &line) != self.min_columns:
-                return self.add_comment(raw.text, text)
-            if integer(field_at(&line, self.head)) < 0:
-                return self.add_comment(raw.text, text)
-        # Corpus tools put XML tags around sentences, and empty ones such as <g/> between words.
-        # Language models put Markdown's fences there.
-        if text.size > 2 and self.id == 0 and not has_tabs:
-            if starts_with(text, Field(<const byte*>b"```", 3)):
-                text.size = 0
-            elif text.start[0] == c'<' and text.start[text.size - 1] == c'>':
-                if text.start[text.size - 2] == c'/':
-                    return self.rewrite(raw.text, nothing)
-                text.size = 0
+        if self.is_quoted:
+            self.unquoted.size = 0
+            put_unquoted(&self.unquoted, text)
+            text = trimmed(Field(self.unquoted.data, self.unquoted.size))
+        cdef Field bare = unpadded(text)
+        if bare.size and (bare.start[0] == c'#' or is_markup(bare)) and self.is_remark(bare, raw):
+            if bare.start[0] == c'#':
+                return self.add_comment(raw.text, bare)
+            if bare.start[0] == c'<' and bare.start[bare.size - 2] == c'/':
+                return self.rewrite(raw.text, nothing)
+            text.size = 0
         if text.size == 0:
             self.rewrite(raw.text, text if self.first_line else nothing)
             return self.end_sentence()
@@ -201,7 +209,7 @@ cdef class Scanner:
             with gil:
                 if natural(up_to(id, c' ')) >= 0:
                     self.fail(f"expected a tab after the ID, found {quoted(id)}")
-                self.fail(f"expected an ID such as 3, 3-4 or 3.1, found {quoted(id)}")
+                raise bad_id(self.lines.number, quoted(id))
         return kind
 
     cdef int add_token(self, const Line* line, int64_t first, int64_t last) except -1 nogil:
@@ -355,6 +363,8 @@ cdef class Scanner:
             return False
         if self.lines.at > self.lines.text.size - 16:
             return False
+        if self.is_quoted and up_to(line.text, c'"').size < line.text.size:
+            return False
         if self.id == 0:
             return natural(field_at(line, 0)) == self.length + 1
         return self.id < 0 and line.text.size > 0 and line.text.start[0] != 0xEF
@@ -452,13 +462,14 @@ cdef class Scanner:
 
 def scan_columns(
     data, layout, *, int64_t lines_before=0, bint final=True, bint drops_heads=True,
-    bint lenient=False, tuple label_names=(), tuple pos_names=(),
+    bint lenient=False, bint is_quoted=False, tuple label_names=(), tuple pos_names=(),
 ):
     """Scan the lines that end in a line feed. Unless ``final``, the last sentence is left.
 
     With ``lenient``, ``faults`` has the line and cause of each sentence that was left out, and the
     line and None for each blank line that was put in. Known ``label_names`` and ``pos_names``
-    get the first codes. If ``pos_names`` is None, no tags are read.
+    get the first codes. If ``pos_names`` is None, no tags are read. With ``is_quoted``, a field
+    may be in quotation marks, as a spreadsheet saves it.
     """
     cdef Scanner self = Scanner()
     self.id, self.head, self.label = layout.id, layout.head, layout.label
@@ -466,9 +477,10 @@ def scan_columns(
     self.pos, self.spare_pos = layout.pos
     self.min_columns, self.max_columns = layout.min_columns, layout.max_columns
     self.padded_columns = layout.padded_columns
-    if self.id == 0 and 0 <= min(self.form, self.label):
+    if self.id == 0 and 0 <= min(self.form, self.label) and not is_quoted:
         self.plain_columns = self.max_columns
     self.lenient, self.drops_heads, self.faults = lenient, drops_heads, []
+    self.is_quoted = is_quoted
     self.lines.text = bytes_of(data)
     seek(&self.lines, 0, lines_before)
     self.reads_tags = pos_names is not None

@@ -12,7 +12,7 @@ from ...limits import MAX_LINE_BYTES, MAX_SENTENCE_BYTES
 from .._text import scan_columns, scan_heads
 from ..columns import Column
 from ..parts import Parts
-from .detection import detect, opening_of, require_one_header
+from .detection import Opening, detect, opening_of, require_one_header
 from .layouts import Layout, ListLayout, ReadOptions
 from .line_errors import LimitError, LineError
 from .source import PathOrFile, Source
@@ -117,7 +117,8 @@ def _scan(
         # Doubling the block keeps the rescanning of a long sentence linear.
         size = max(block_bytes, min(len(pending), MAX_SENTENCE_BYTES + 1 - len(pending)))
         data, is_final = _read_on(source, pending, size)
-        layout = layout or _find_layout(data, is_final, options, source.name)
+        if layout is None and (opening := _opening(data, is_final)):
+            layout, is_quoted = detect(opening, options, source.name), opening.is_quoted
         if layout is None:
             pending = bytes(data)
         else:
@@ -141,6 +142,7 @@ def _scan(
                     final=is_final,
                     drops_heads=drops_heads,
                     lenient=options.lenient,
+                    is_quoted=is_quoted,
                     label_names=label_names,
                     pos_names=pos_names if needs_tags else None,
                 )
@@ -174,15 +176,11 @@ def _read_on(source: Source, pending: bytes, size: int) -> tuple[memoryview, boo
     return (data[:stop] if 2 * stop > len(data) else memoryview(bytes(data[:stop]))), True
 
 
-def _find_layout(
-    data: memoryview, is_final: bool, options: ReadOptions, name: str
-) -> Layout | ListLayout | None:
+def _opening(data: memoryview, is_final: bool) -> Opening | None:
     """None if it takes more of the file."""
     for size in 1 << 14, len(data):
         start = bytes(data[:size])
         opening = opening_of(start[: start.rfind(b"\n") + 1])
         if opening.is_full:
             break
-    if opening.is_full or is_final or len(data) > MAX_SENTENCE_BYTES // 2:
-        return detect(opening, options, name)
-    return None
+    return opening if opening.is_full or is_final or len(data) > MAX_SENTENCE_BYTES // 2 else None
