@@ -100,7 +100,7 @@ def test_a_multiword_token_of_one_word_becomes_a_word():
 
 def test_text_follows_the_parsers_that_know_the_spaces():
     bare, spaced = flat("Hi , you !"), flat("Hi , you !", misc="SpaceAfter=No _ SpaceAfter=No _")
-    by_text = flat("Hi , you !", "# text = Hi,  you!\n")
+    by_text = flat("Hi , you !", "# text = Hi, you!\n")
     for informed in spaced, by_text:
         result = combined(bare, bare, informed)
         assert comments(result, "text") == ["# text = Hi, you!"]
@@ -125,10 +125,10 @@ def test_sentence_ids_are_unique(short_stretches):
     assert len(set(ids)) == 900 and ids[:7] == list("0123456")
 
 
-def test_misc_is_kept_without_stale_values_and_deps_go():
+def test_misc_is_kept_without_stale_values():
     text = flat("a b", deps="0:root 1:obj", misc="NE=B|Confidence=0.1 RunnerUpHead=0")
     result = combined(text, flat("a b"))
-    assert (column(result, "misc"), column(result, "deps")) == ("NE=B _", "_ _")
+    assert (column(result, "misc"), column(result, "deps")) == ("NE=B _", "0:root 1:obj")
 
 
 def test_the_runner_up():
@@ -151,7 +151,8 @@ def test_white_space_tokens_are_no_words():
 def test_several_roots():
     text = flat("a b c", head="0 0 2", deprel="root root dep")
     assert combined(text, text, single_root=False).heads.tolist() == [0, 0, 2]
-    result = combined(text, text)
+    with pytest.warns(InputWarning, match="not trees"):
+        result = combined(text, text)
     assert written(result).count("\troot\t") == np.count_nonzero(result.heads == 0) == 1
 
 

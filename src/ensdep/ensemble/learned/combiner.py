@@ -1,6 +1,7 @@
 """Applies the scorers of a learned ensemble to a text, stretch by stretch."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,16 +16,17 @@ from ...corpus import Corpus
 from ...corpus.alignment.blocks import stream_blocks
 from ...corpus.threads import map_in_order
 from ...errors import InputError
-from .annotation import Annotation, annotate, with_corrections
-from .comments import Comments, SentenceIds
+from .annotation import annotate
 from .corrections import Corrections
-from .cutting import Blocks, Stretch, stretches
+from .cutting import STRETCH_BYTES, Blocks, Stretch, stretches
 from .decoding import Settings
 from .passage import Passage, check_parsers
 from .scorer import Network, Scorer
-from .writing import as_conllu, as_parse
+from .summary import Summary
+from .writing import Draft, SentenceIds, as_conllu, as_parse, has_graph
 
 BUILT_IN = Path(__file__).with_name("built_in.json")
+_SENT_ID = re.compile(rb"sent_id *=.*")
 
 
 @cache
@@ -53,36 +55,75 @@ class Combiner:
         blocks = stream_blocks(parses, single_root=self.settings.single_root)
         return Corpus.concatenate(list(self(blocks, corrections)))
 
-    def __call__(self, blocks: Blocks, corrections: Corrections | None = None) -> Iterator[Corpus]:
-        """The result in runs of sentences."""
+    def __call__(
+        self,
+        blocks: Blocks,
+        corrections: Corrections | None = None,
+        *,
+        summary: Summary | None = None,
+        ids: SentenceIds | None = None,
+    ) -> Iterator[Corpus]:
+        """The result in runs of sentences.
 
-        def work(stretch: Stretch) -> tuple[Stretch, tuple[Passage, Comments, Annotation] | None]:
+        Several texts may share their `ids`, and a `summary`, whose owner then gives its warnings.
+        """
+        counts, ids = summary or Summary(self.names), ids or SentenceIds()
+        ranking: list[int] = []
+        needs_graph = bool(corrections and has_graph(corrections.gold))
+        if corrections:
+            ids.reserve(corrections.gold.take(corrections.sentences))
+
+        def ranked(stretch: Stretch) -> Stretch:
+            ranking[:] = ranking or self._ranking(stretch)
+            return stretch
+
+        def work(stretch: Stretch) -> tuple[Corpus | Draft, Summary]:
             if not stretch.cuts[-1]:
-                return stretch, None
+                empty = stretch.parses[0].corpus if stretch.parses else Corpus.from_heads([])
+                return empty.with_parse(empty.heads, confidence=np.zeros(0)), Summary(self.names)
             gold = corrections and corrections.within(stretch)
-            passage = Passage(stretch.parses, self.names, gold)
-            comments = Comments(passage.sources, gold)
+            passage = Passage(stretch.parses, self.names, gold, None, self.settings.trust)
             annotation = annotate(
                 passage,
                 lambda choices: self.scorers[choices.task](choices),
                 self.settings,
-                comments.marks,
+                passage.marks,
                 corrected=True,
             )
-            annotation = with_corrections(passage, annotation, self.settings.single_root)
-            return stretch, (passage, comments, annotation)
-
-        def write(stretch: Stretch, done: tuple[Passage, Comments, Annotation] | None) -> Corpus:
-            if done is None:
-                empty = stretch.parses[0].corpus if stretch.parses else Corpus.from_heads([])
-                return empty.with_parse(empty.heads, confidence=np.zeros(0))
-            passage, comments, annotation = done
+            own = Summary.of(self.names, passage, annotation)
             if not passage.has_text:
-                return as_parse(passage, annotation)
+                return as_parse(passage, annotation), own
             return as_conllu(
-                passage, annotation, stretch.characters, comments, ids, self.runner_up_below
-            )
+                passage,
+                annotation,
+                stretch.characters,
+                ranking,
+                own.lost,
+                runner_up_below=self.runner_up_below,
+                needs_graph=needs_graph,
+                is_whole_text=stretch.start == 0 and passage.size < STRETCH_BYTES,
+            ), own
+
+        def finish(result: Corpus | Draft, own: Summary) -> Corpus:
+            counts.add(own)
+            return result.finish(ids) if isinstance(result, Draft) else result
 
         # Unlike a loop's variables, this holds nothing of one stretch while the next is worked on.
-        ids, whole = SentenceIds(), (corrections.starts, corrections.ends) if corrections else ()
-        yield from starmap(write, map_in_order(work, stretches(blocks, *whole), self.threads))
+        whole = (corrections.starts, corrections.ends) if corrections else ()
+        parts = map(ranked, stretches(blocks, *whole))
+        yield from starmap(finish, map_in_order(work, parts, self.threads))
+        if summary is None:
+            counts.warn()
+
+    def _ranking(self, first: Stretch) -> list[int]:
+        """Who wins a tie in comments and MISC, throughout the text and in any order of the files.
+
+        The trusted parser comes first, and then those that share their first ``sent_id``.
+        """
+        texts = [each.corpus.parts.text for each in first.parses]
+        data = [text.data if text else b"" for text in texts]
+        ids = [found and found[0] for found in map(_SENT_ID.search, data)]
+        return sorted(
+            range(len(data)),
+            key=lambda k: (self.names[k] != self.settings.trust, -ids.count(ids[k]), data[k]),
+        )

@@ -18,18 +18,16 @@ from ...corpus.text import Text
 from ...errors import InputError
 from ...limits import MAX_COMBINED_PARSERS
 from ...metrics.universal import universal_label
-from .comments import Comments
+from . import status
 from .cutting import Placed
-from .schemes import is_ud
+from .lines import MARKS, Lines
+from .schemes import choose_scheme
 
 TAGS = ("upos", "xpos", "feats", "lemma")
 
 # The columns of each vocabulary. A token's value is its word's, or its multiword line's.
-_VOCABULARIES = (
-    ("form", "token"),
-    ("misc", "token_misc"),
-    *((name,) for name in (*TAGS, "deprel")),
-)
+_VOCABULARIES = (("form", "token"), *((name,) for name in (*TAGS, "deprel")))
+_FEW_MARKS = 5
 
 
 def check_parsers(count: int) -> None:
@@ -83,63 +81,119 @@ class Words:
         return np.asarray((run >= 0) & (ends <= lasts[run]))
 
 
-class Passage:
-    """The parses in an order that their content fixes, so that no sum depends on the given one."""
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One input. `starts` and `ends` cover all its words, even those that are only white space."""
 
-    def __init__(
-        self, parses: Sequence[Placed], names: Sequence[str], gold: Placed | None = None
-    ) -> None:
-        placed = [*parses, *([gold] if gold else [])]
-        given = _columns([each.corpus for each in placed])
-        codes: list[dict[str, Int32]] = [{} for _ in placed]
-        self.names: dict[str, tuple[str, ...]] = {}
-        """For each column, the values that are in use, sorted."""
-        for kinds in _VOCABULARIES:
-            places = [(k, kind) for k, own in enumerate(given) for kind in kinds if kind in own]
-            values, merged = _merge([given[k][kind] for k, kind in places], kinds[0])
-            self.names |= dict.fromkeys(kinds, values)
-            for (k, kind), column in zip(places, merged, strict=True):
-                codes[k][kind] = column
-            for own, each in zip(codes, placed, strict=True):
-                own.setdefault(kinds[0], np.full(len(each.corpus.heads), -1, np.int32))
-                own.setdefault(kinds[-1], own[kinds[0]])
-        self.has_text = any(text_of(each.corpus) for each in parses)
-        texts = [text_of(each.corpus) if self.has_text else None for each in placed]
-        words = list(map(_words, placed, codes, texts))
-        if self.has_text and not all(texts):
-            lenders = [
-                each for each, text in zip(words[: len(parses)], texts, strict=False) if text
-            ]
-            words = [
-                each if text else _borrowing(each, sorted(lenders, key=_content))
-                for each, text in zip(words, texts, strict=True)
-            ]
-        order = sorted(range(len(parses)), key=lambda k: (_content(words[k]), names[k]))
-        self.parses = [words[k] for k in order]
-        self.sources = [parses[k] for k in order]
-        self.parsers = Column(np.arange(len(order), dtype=np.int32), tuple(names[k] for k in order))
-        self.given_order = np.argsort(order)
-        """Where each of the given parsers is among `parses`."""
-        self.gold = words[-1] if gold else None
-        self.base: Words | None = None
-        """The file whose tokens and sentence breaks the result has, where gold has none."""
-        self.size = max(int(each.ends.max(initial=0)) for each in words)
-        self.relations = _relations(self.names["deprel"])
-        """Each label up to its first colon."""
-        self.root = _root_label(self.parses, self.names["deprel"])
-        """The label that root words, and no others, must have; -1 if there is no such rule."""
-        self.is_ud = is_ud(
-            Column(
-                np.concatenate([each.columns["deprel"] for each in self.parses]),
-                self.names["deprel"],
-            )
-        )
-        """Whether the labels are those of Universal Dependencies."""
+    placed: Placed
+    words: Words
+    starts: Int64
+    ends: Int64
+    kept: Int64
+    """Where each of `words` is among all."""
+    is_gold: bool = False
+
+    @cached_property
+    def lines(self) -> Lines | None:
+        text = self.placed.corpus.parts.text
+        return Lines(text) if text and len(self.words.starts) else None
+
+    @cached_property
+    def sentence_spans(self) -> tuple[Int64, Int64]:
+        offsets = self.placed.corpus.offsets
+        return self.starts[offsets[:-1]], self.ends[offsets[1:] - 1]
+
+    @property
+    def is_multiword(self) -> Mask:
+        found = np.zeros(len(self.starts), bool)
+        found[self.kept] = self.words.multiword
+        return found
 
     @cached_property
     def marks(self) -> Int64:
         """Where a document or a paragraph begins."""
-        return Comments(self.sources).marks
+        if not self.lines:
+            return self.starts[:0]
+        comments = self.lines.comments
+        return self.sentence_spans[0][comments.sentences[comments.has_key(*MARKS)]]
+
+    @cached_property
+    def is_whole(self) -> Mask:
+        return status.is_whole(self.placed.corpus)
+
+    def is_written(self, column: str) -> Mask:
+        """Whether each corrected sentence has the last word on a column, even where it is blank."""
+        return self.is_whole & status.fills(self.placed.corpus, column)
+
+
+class Passage:
+    """The parses in an order that their content fixes, so that no sum depends on the given one."""
+
+    def __init__(
+        self,
+        parses: Sequence[Placed],
+        names: Sequence[str],
+        gold: Placed | None = None,
+        base: Placed | None = None,
+        trust: str | None = None,
+    ) -> None:
+        placed = [*parses, *(each for each in (base, gold) if each)]
+        self.names, codes = _coded([each.corpus for each in placed])
+        """For each column, the values that are in use, sorted."""
+        self.has_text = any(text_of(each.corpus) for each in (*parses, base) if each)
+        texts = [text_of(each.corpus) if self.has_text else None for each in placed]
+        sources = [_source(*each, self.names) for each in zip(placed, codes, texts, strict=True)]
+        if self.has_text and not all(texts):
+            n_lenders = len(placed) - bool(gold)
+            lenders = sorted((s.words for s in compress(sources[:n_lenders], texts)), key=_content)
+            sources = [
+                each if text else _borrowing(each, lenders)
+                for each, text in zip(sources, texts, strict=True)
+            ]
+        order = sorted(range(len(parses)), key=lambda k: (_content(sources[k].words), names[k]))
+        self.sources = [sources[k] for k in order]
+        self.parsers = Column(np.arange(len(order), dtype=np.int32), tuple(names[k] for k in order))
+        self.given_order = np.argsort(order)
+        """Where each of the given parsers is among `parses`."""
+        self.base_source = sources[len(parses)] if base else None
+        self.base = self.base_source.words if self.base_source else None
+        """The file whose tokens and sentence breaks the result has, where gold has none."""
+        self.gold_source = _as_gold(sources[-1], self.names["feats"]) if gold else None
+        self.gold = self.gold_source.words if self.gold_source else None
+        self.size = max(int(each.words.ends.max(initial=0)) for each in sources)
+        self.relations = _relations(self.names["deprel"])
+        """Each label up to its first colon."""
+
+        def labels(words: Words) -> Column:
+            return Column(self.relation_of(words.columns["deprel"]), self.relations.names)
+
+        self.scheme = choose_scheme(
+            {n: labels(s.words) for n, s in zip(self.parsers.names, self.sources, strict=True)},
+            labels(self.gold) if self.gold else None,
+            trust,
+        )
+        self.is_ud = self.scheme.is_ud
+        """Whether the labels are those of Universal Dependencies."""
+        is_other = [name in self.scheme.others for name in self.parsers.names]
+        self.parses = _abstaining([each.words for each in self.sources], is_other)
+        self.root = _root_label(self.parses, self.names["deprel"])
+        """The label that root words, and no others, must have; -1 if there is no such rule."""
+
+    @cached_property
+    def marks(self) -> Int64:
+        """Where a sentence must begin, as a document or a paragraph does.
+
+        Some parsers take each line break for a paragraph. Their marks are only votes for a break.
+        """
+        n_breaks = np.zeros(self.size + 1, np.int16)
+        for each in self.parses:
+            n_breaks[each.sentence_spans[0]] += 1
+        sound = [
+            each.marks
+            for each in self.sources
+            if np.count_nonzero(n_breaks[each.marks] == 1) <= max(len(each.marks) / 4, _FEW_MARKS)
+        ]
+        return np.concatenate([np.zeros(0, np.int64), *sound])
 
     def column(self, name: str, codes: Int32) -> Column:
         return Column(codes, self.names[name])
@@ -151,6 +205,23 @@ class Passage:
         return np.array([name in names for name in (*self.relations.names, None)])[relations]
 
 
+def _coded(corpora: Sequence[Corpus]) -> tuple[dict[str, tuple[str, ...]], list[dict[str, Int32]]]:
+    """The vocabulary of each column, and each corpus's codes into them."""
+    given = _columns(corpora)
+    names: dict[str, tuple[str, ...]] = {}
+    codes: list[dict[str, Int32]] = [{} for _ in corpora]
+    for kinds in _VOCABULARIES:
+        places = [(k, kind) for k, own in enumerate(given) for kind in kinds if kind in own]
+        values, merged = _merge([given[k][kind] for k, kind in places], kinds[0])
+        names |= dict.fromkeys(kinds, values)
+        for (k, kind), column in zip(places, merged, strict=True):
+            codes[k][kind] = column
+        for own, corpus in zip(codes, corpora, strict=True):
+            own.setdefault(kinds[0], np.full(len(corpus.heads), -1, np.int32))
+            own.setdefault(kinds[-1], own[kinds[0]])
+    return names, codes
+
+
 def _columns(corpora: Sequence[Corpus]) -> list[dict[str, Column]]:
     """Texts of one kind are read in one pass, so that each string is made and looked up once."""
     found = [{"deprel": each.parts.labels, "upos": each.parts.pos} for each in corpora]
@@ -159,8 +230,8 @@ def _columns(corpora: Sequence[Corpus]) -> list[dict[str, Column]]:
         if text := corpus.parts.text:
             kinds.setdefault((text.layout, text.has_words, text.has_multiword), {})[k] = text
     for (_, has_words, has_multiword), texts in kinds.items():
-        wanted = [*TAGS, *(["form", "misc"] if has_words else [])]
-        wanted += ["token", "token_misc"] if has_words and has_multiword else []
+        wanted = [*TAGS, *(["form"] if has_words else [])]
+        wanted += ["token"] if has_words and has_multiword else []
         read, start = Text.join(list(texts.values())).columns(wanted), 0
         for k in texts:
             words = slice(start, start := start + len(corpora[k].heads))
@@ -171,7 +242,7 @@ def _columns(corpora: Sequence[Corpus]) -> list[dict[str, Column]]:
 def _merge(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[Int32]]:
     """The sorted names that are in use, and each column's codes into them.
 
-    ``_`` is no value, except as a form, or in the FEATS or MISC of a parse that has any.
+    ``_`` is no value, except as a form, or in the FEATS of a parse that has any.
     """
     # Columns that were read together share one tuple of names.
     listed = {id(each.names): each.names for each in columns}
@@ -184,7 +255,7 @@ def _merge(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[
         has_values.append(kind == "form" or len(found) != 1 or each.names[found[0]] != BLANK)
         used[id(each.names)] |= own & has_values[-1]
     kept = set().union(*(compress(listed[key], own.tolist()) for key, own in used.items()))
-    kept -= set() if kind in ("form", "feats", "misc") else {BLANK}
+    kept -= set() if kind in ("form", "feats") else {BLANK}
     spelling = UD_SPELLING if kind == "deprel" and UD_SPELLING.keys() & kept else {}
     names = tuple(sorted(kept - {*spelling} | {*spelling.values()}))
     tables = {key: code_table(own, names, spelling) for key, own in listed.items()}
@@ -194,37 +265,100 @@ def _merge(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[
     ]
 
 
-def _words(placed: Placed, columns: dict[str, Int32], text: Text | None) -> Words:
+def _source(
+    placed: Placed, columns: dict[str, Int32], text: Text | None, names: dict[str, tuple[str, ...]]
+) -> Source:
     corpus, positions = placed
     edges = text.edges if text else np.arange(len(corpus.heads) + 1)
     starts, ends = text.spans if text else (edges[:-1], edges[1:])
     shift = np.repeat(positions - edges[corpus.offsets[:-1]], corpus.lengths)
-    words = Words(starts + shift, ends + shift, corpus.offsets, corpus.parents, columns)
-    if not text or (kept := (text.widths > 0) | (text.multiword > 0)).all():
-        return words
-    # Tokens that are only white space are no words.
-    before = bounds(kept.view(np.uint8))
-    renumbered = np.append(np.where(kept, before[:-1], -2), [-2, -1])
+    starts, ends = starts + shift, ends + shift
+    words = Words(starts, ends, corpus.offsets, _parents(corpus), columns)
+    is_kept = starts < ends
+    if not is_kept.all():
+        words = _without_spaces(words, is_kept, names)
+    return Source(placed, words, starts, ends, np.flatnonzero(is_kept))
+
+
+def _parents(corpus: Corpus) -> Int64:
+    """In a sentence with no other root, a word that heads itself is one, as spaCy writes it."""
+    parents = corpus.parents
+    loops = np.flatnonzero(parents == np.arange(len(parents)))
+    if len(loops):
+        n_roots = np.diff(bounds((parents == -1).view(np.uint8))[corpus.offsets])
+        parents = parents.copy()
+        parents[loops[n_roots[np.searchsorted(corpus.offsets, loops, "right") - 1] == 0]] = -1
+    return parents
+
+
+def _without_spaces(words: Words, is_kept: Mask, names: dict[str, tuple[str, ...]]) -> Words:
+    """Tokens that are only white space are no words. Their dependents go to the next word up."""
+    parents, columns = words.parents.copy(), dict(words.columns)
+    labels = columns["deprel"] = columns["deprel"].copy()
+    is_punctuation = np.zeros(len(parents), bool)
+    for name in "upos", "deprel":
+        is_punctuation |= np.array([n.lower() == "punct" for n in (*names[name], "")])[
+            columns[name]
+        ]
+    n_dependents = np.bincount(parents + 2, minlength=len(parents) + 2)[2:]
+    orphans = np.flatnonzero(is_kept & (parents >= 0) & ~is_kept[parents.clip(0)])
+    # If the space was the root, the dependent that is likeliest to head a clause takes its place.
+    orphans = orphans[np.lexsort((-n_dependents[orphans], is_punctuation[orphans]))]
+    heirs: dict[int, int] = {}
+    for word in orphans.tolist():
+        head, passed = int(parents[word]), {word}
+        while head >= 0 and head not in passed:
+            if is_kept[head] and not (is_punctuation[head] and parents[head] >= 0):
+                break
+            passed.add(top := head)
+            head = int(parents[head])
+        if head == -1 and heirs.setdefault(top, word) == word:
+            labels[word] = labels[top]
+        parents[word] = heirs[top] if head == -1 and heirs[top] != word else head
+    before = bounds(is_kept.view(np.uint8))
+    renumbered = np.append(np.where(is_kept, before[:-1], -2), [-2, -1])
     return Words(
-        words.starts[kept],
-        words.ends[kept],
+        words.starts[is_kept],
+        words.ends[is_kept],
         before[words.offsets],
-        renumbered[words.parents[kept]],
-        {name: codes[kept] for name, codes in columns.items()},
+        renumbered[parents[is_kept]],
+        {name: codes[is_kept] for name, codes in columns.items()},
     )
 
 
-def _borrowing(words: Words, lenders: Sequence[Words]) -> Words:
+def _borrowing(source: Source, lenders: Sequence[Words]) -> Source:
     """A parse without forms on the words of one that is segmented like it, or else empty."""
+    words = source.words
     for lender in lenders:
         if np.array_equal(lender.offsets, words.offsets):
             forms = {name: lender.columns[name] for name in ("form", "token")}
-            return replace(
-                words, starts=lender.starts, ends=lender.ends, columns=words.columns | forms
-            )
+            spans = lender.starts, lender.ends
+            words = Words(*spans, words.offsets, words.parents, words.columns | forms)
+            return Source(source.placed, words, *spans, source.kept)
     nothing = words.starts[:0]
     columns = {name: codes[:0] for name, codes in words.columns.items()}
-    return Words(nothing, nothing, np.zeros(1, np.int64), nothing, columns)
+    return replace(source, words=Words(nothing, nothing, np.zeros(1, np.int64), nothing, columns))
+
+
+def _as_gold(source: Source, features: tuple[str, ...]) -> Source:
+    """Blank FEATS say that there are none only in a sentence that is taken as written."""
+    words = source.words
+    if BLANK in features and len(words.starts):
+        is_open = ~np.repeat(source.is_written("feats"), np.diff(words.offsets))
+        codes = words.columns["feats"]
+        codes = np.where(is_open & (codes == features.index(BLANK)), np.int32(-1), codes)
+        words = replace(words, columns=words.columns | {"feats": codes})
+    return replace(source, words=words, is_gold=True)
+
+
+def _abstaining(parses: list[Words], is_other: list[bool]) -> list[Words]:
+    """Parsers with other labels draw other arcs too, so they vote only where nobody else can."""
+    voters = [each for each, other in zip(parses, is_other, strict=True) if not other]
+    for k, words in compress(enumerate(parses), is_other):
+        is_covered = np.any([each.covers(words.starts, words.ends) for each in voters], axis=0)
+        columns = words.columns | {"deprel": np.full(len(is_covered), -1, np.int32)}
+        parses[k] = replace(words, parents=np.where(is_covered, -2, words.parents), columns=columns)
+    return parses
 
 
 def _root_label(parses: Sequence[Words], labels: Sequence[str]) -> int:

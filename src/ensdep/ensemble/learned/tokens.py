@@ -48,8 +48,9 @@ class Segmented(NamedTuple):
 
 
 def vote_tokens(passage: Passage, decide: Decide, *, corrected: bool) -> Segmented:
-    """With `corrected`, gold's tokens win wherever it has any."""
-    parses = [*passage.parses, *([passage.gold] if corrected and passage.gold else [])]
+    """The base's tokens win, and with `corrected`, gold's win over all wherever it has any."""
+    given = [each for each in (passage.base, passage.gold if corrected else None) if each]
+    parses = [*passage.parses, *given]
     tokens, n_parsers = _distinct_tokens(parses), len(passage.parses)
     proposed = np.zeros((len(tokens.starts), len(parses)), np.float32)
     for column, own in enumerate(tokens.of_word):
@@ -63,13 +64,12 @@ def vote_tokens(passage: Passage, decide: Decide, *, corrected: bool) -> Segment
         votes = proposers, cast.astype(np.float32)
         certainty[disputed] = decide(_choices(passage, tokens, *votes, disputed, quality))
     gains = tokens.sizes * (certainty - 0.5)
-    if len(parses) > n_parsers:
-        is_gold = proposed[:, -1] > 0
-        gains[is_gold], certainty[is_gold] = _CERTAIN**2, 1
-        # Equal tokens may differ in the spaces within them.
-        opens = np.flatnonzero(parses[-1].opens_token)
-        n_before = sum(len(each.starts) for each in passage.parses)
-        tokens.first_words[tokens.of_word[-1][opens]] = n_before + opens
+    for k, parse in enumerate(given, n_parsers):
+        opens = np.flatnonzero(parse.opens_token)
+        fixed = tokens.of_word[k][opens]
+        gains[fixed], certainty[fixed] = _CERTAIN ** (2 if parse is passage.gold else 1), 1
+        # Equal tokens may differ in the spaces within them, or in a typo that gold mends.
+        tokens.first_words[fixed] = sum(len(each.starts) for each in parses[:k]) + opens
     chosen, starts, ends = best_path(tokens.starts, tokens.ends, gains)
 
     sizes = np.where(chosen >= 0, tokens.sizes[chosen], 1)

@@ -1,0 +1,89 @@
+"""A ``sent_id`` of its own for each sentence of the result."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from ....corpus import Corpus
+from ....corpus.arrays import Int64, Mask
+from ..choices import ranks_in_group
+from ..lines import Strings, join, ranks_among_equal
+from ..passage import Words
+from .carrying import Carrier, Carriers
+
+
+class Proposed(NamedTuple):
+    ids: Strings
+    """Empty for a sentence that no input names."""
+    is_corrected: Mask
+
+
+def propose_ids(carriers: Carriers, words: Words, lost: Counter[str]) -> Proposed:
+    """A correction's id, or else those of one input. A sentence split off from its 7 is 7-2."""
+    starts = words.sentence_spans[0]
+    ids, is_corrected = Strings.repeated("", len(starts)), np.zeros(len(starts), bool)
+    givers = [(each, *_ids_of(each)) for each in carriers.all if each is not carriers.gold]
+    givers = [each for each in givers if len(each[1])]
+    # Ids that are only numbers are likely a parser's own count.
+    givers.sort(key=lambda g: (g[0] is not carriers.base, bool((g[1].integers() >= 0).all())))
+    if givers:
+        carrier, given, sentences = givers[0]
+        items = carrier.sentence_at[sentences]
+        is_first = np.append(True, items[1:] != items[:-1])
+        lost["# sent_id"] += int(np.count_nonzero(~is_first & (given.integers() < 0)))
+        given, items = given[is_first], items[is_first]
+        source = np.searchsorted(items, np.arange(len(starts)), side="right") - 1
+        ids = ids.replaced(source >= 0, given[source[source >= 0]])
+        parts = ranks_in_group(source)
+        later = np.flatnonzero((parts > 0) & (source >= 0))
+        ids = ids.replaced(later, join(ids[later], "-", _spelled(parts[later] + 1)))
+    if gold := carriers.gold:
+        given, sentences = _ids_of(gold)
+        ids = ids.replaced(gold.sentence_at[sentences], given)
+        is_corrected[gold.sentence_at[sentences]] = True
+    pieces, owners = ids.split(" ")
+    if len(pieces) > len(ids):
+        ids = pieces.grouped(owners, len(ids), "_")
+    return Proposed(ids, is_corrected)
+
+
+def _ids_of(carrier: Carrier) -> tuple[Strings, Int64]:
+    comments = carrier.lines.comments
+    rows = comments.has_key("sent_id") & (comments.values.sizes > 0)
+    return comments.values[rows], comments.sentences[rows]
+
+
+def _spelled(numbers: Int64) -> Strings:
+    return Strings.of(map(str, numbers.tolist()))
+
+
+class SentenceIds:
+    """Keeps the ids of one output apart, in 8 bytes for each."""
+
+    def __init__(self) -> None:
+        self._used = self._reserved = np.zeros(0, np.int64)
+
+    def reserve(self, corrected: Corpus) -> None:
+        """Leave their ids to the corrected sentences of the text that comes next."""
+        ids = corrected.comment("sent_id")
+        self._reserved = np.sort(Strings.of(ids.tolist() if ids else ()).hashes())
+
+    def __call__(self, proposed: Proposed) -> Strings:
+        """A sentence's number in the output is its id if it has none, and follows a taken one."""
+        ids, numbers = proposed.ids, np.arange(len(proposed.ids)) + len(self._used) + 1
+        missing = ids.sizes == 0
+        ids = ids.replaced(missing, _spelled(numbers[missing]))
+        while True:
+            hashes = ids.hashes()
+            is_taken = _is_in(self._reserved, hashes) & ~proposed.is_corrected
+            is_taken |= _is_in(self._used, hashes) | (ranks_among_equal(hashes, is_taken) > 0)
+            if not is_taken.any():
+                hashes.sort()
+                self._used = np.insert(self._used, np.searchsorted(self._used, hashes), hashes)
+                return ids
+            ids = ids.replaced(is_taken, join(ids[is_taken], "-", _spelled(numbers[is_taken])))
+
+
+def _is_in(ordered: Int64, values: Int64) -> Mask:
+    return np.asarray(np.searchsorted(ordered, values) < np.searchsorted(ordered, values, "right"))

@@ -1,0 +1,76 @@
+"""Which tokens of the result have no space after them."""
+
+import numpy as np
+
+from ....corpus.arrays import Int64, Mask
+from ..choices import Integers
+from ..passage import Passage, Words
+from .carrying import Carrier, Carriers
+
+NO_SPACE = "SpaceAfter=No"
+
+
+def vote_spacing(passage: Passage, carriers: Carriers, words: Words, characters: bytes) -> Mask:
+    """Whether the text goes on without a space after each word's token.
+
+    A correction decides, then the base, then the parsers that write ``SpaceAfter``. Where none of
+    them ends a token, a parser's ``# text`` does, and failing that, a token that runs across.
+    """
+    ends = words.ends
+    verdicts = np.zeros(len(ends), np.int64)  # above 0 for no space, and 0 while unknown
+
+    def settle(said: Integers) -> None:
+        np.copyto(verdicts, said, where=verdicts == 0)
+
+    for given in filter(None, (carriers.gold, carriers.base)):
+        settle(_by_misc(given, passage.size)[ends])
+        settle(_by_text(given, characters)[ends])
+    votes = np.zeros(len(ends), np.int64)
+    for parser in carriers.parsers:
+        votes += _by_misc(parser, passage.size)[ends]
+    settle(votes)
+    # No comment tells what follows a sentence.
+    is_inner = np.ones(len(ends), bool)
+    is_inner[words.offsets[1:] - 1] = False
+    for parser in carriers.parsers:
+        if not verdicts[is_inner].all():
+            settle(_by_text(parser, characters)[ends])
+    if len(unknown := np.flatnonzero(verdicts == 0)):
+        verdicts[unknown] = _is_within_token(passage, ends[unknown])
+    is_marked = np.zeros(passage.size + 1, bool)
+    for each in filter(None, (carriers.gold, *carriers.voters)):
+        is_marked[each.source.marks] = True
+    return np.asarray((verdicts > 0) & ~(is_marked[ends] & ~is_inner))
+
+
+def _by_misc(carrier: Carrier, size: int) -> Integers:
+    """An input's vote at each position. One for a space is a little stronger, to win a tie."""
+    source, attributes = carrier.source, carrier.lines.attributes
+    said = np.zeros(size + 1, np.int16)
+    unspaced = attributes.words[attributes.entries.equals(NO_SPACE)]
+    if len(unspaced):
+        ends = source.words.ends
+        if source.is_gold:  # a blank cell may be one that was not answered
+            ends = ends[np.repeat(source.is_written("misc"), np.diff(source.words.offsets))]
+        said[ends] = -1001
+        said[source.ends[unspaced]] = 1000
+    said[source.starts[source.starts == source.ends]] = -1001
+    return said
+
+
+def _by_text(carrier: Carrier, characters: bytes) -> Int64:
+    comments = carrier.lines.comments
+    own = comments.has_key("text")
+    positions = carrier.source.sentence_spans[0][comments.sentences[own]]
+    return comments.values[own].spacing(positions, characters)
+
+
+def _is_within_token(passage: Passage, positions: Int64) -> Mask:
+    """Whether a token without spaces in it runs across each position."""
+    found, names = np.zeros(len(positions), bool), (*passage.names["token"], " ")
+    for parse in passage.parses:
+        words = np.searchsorted(parse.starts, positions) - 1
+        across = np.flatnonzero((words >= 0) & (np.append(parse.ends, 0)[words] > positions))
+        tokens = parse.columns["token"][words[across]].tolist()
+        found[across] |= np.array([" " not in names[code] for code in tokens], bool)
+    return found
