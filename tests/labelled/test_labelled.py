@@ -261,3 +261,56 @@ def test_the_groups_of_universal_dependencies():
     labels = ["obj", "nsubj:pass", "iobj", "nsubj:outer", "nsubj", "root"]
     assert unique_groups(labels) == [[1, 4], [3], [0]]
     assert unique_groups(["SBJ", "OBJ"]) == []
+
+
+@every_kind
+@pytest.mark.parametrize("mask", [-1e9, -1e30])
+def test_a_mask_on_arcs_or_labels_leaves_the_other_part_its_say(kind, mask):
+    scores = np.zeros((2, 2, 3), np.float32) + np.float32([0, 0, 5])
+    result = decode_labelled(scores, arc_scores=np.full((2, 2), mask), unique=[[2]], **kind)
+    assert result[1].tolist() == [0, 2]
+    rng = np.random.default_rng(0)
+    for masked_part in [0, 1] * 10:
+        parts = [crowded_scores(rng, 4, 3), rng.normal(size=(5, 5))]
+        parts[masked_part][2] = 0
+        expected = decode_labelled(parts[0], arc_scores=parts[1], unique=[[0, 1]], **kind)
+        parts[masked_part][2] = mask
+        found = decode_labelled(parts[0], arc_scores=parts[1], unique=[[0, 1]], **kind)
+        totals = [
+            checked_total(np.where(parts[0] == mask, 0, parts[0]), [[0, 1]], kind, *result)
+            + np.where(parts[1] == mask, 0, parts[1])[np.arange(1, 5), result[0][1:]].sum()
+            for result in (found, expected)
+        ]
+        assert totals[0] == pytest.approx(totals[1], abs=1e-8)
+
+
+def test_a_mask_goes_with_a_list_of_arc_scores():
+    rng, lengths = np.random.default_rng(0), np.array([3, 2])
+    scores, arcs = rng.normal(size=(2, 4, 4, 3)), rng.normal(size=(2, 4, 4))
+    expected = decode_labelled(scores, lengths, projective=True, arc_scores=arcs)
+    listed, mask = [arcs[0], arcs[1, :3, :3]], np.arange(4) <= lengths[:, None]
+    for given in (mask, mask[:, 1:]):
+        found = decode_labelled(scores, given, projective=True, arc_scores=listed)
+        np.testing.assert_array_equal(found, expected)
+    with pytest.raises(InputError, match="differ in the sizes"):
+        decode_labelled(scores, mask[::-1], projective=True, arc_scores=listed)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("order", list(itertools.permutations([1, 2, 3])))
+@pytest.mark.parametrize("step", [1, -1])
+def test_every_layout_in_memory_gives_the_same_result(dtype, order, step):
+    rng, lengths = np.random.default_rng(0), np.array([20, 12, 7, 1, 0])
+    scores = (2 * rng.normal(size=(5, 21, 21, 6))).round().astype(dtype)
+    scores[rng.random(scores.shape) < 0.2] = -np.inf
+    scores[:, 0] = scores[1:, 13:] = scores[1:, :, 13:] = scores[:, 3, 3] = np.nan
+    stored = np.ascontiguousarray(scores.transpose(0, *order)[:, :, ::step])[:, :, ::step]
+    view, options = stored.transpose(np.argsort([0, *order])), {"unique": [[1], [2, 3]]}
+    np.testing.assert_array_equal(
+        *(decode_labelled(each, lengths, projective=False, **options) for each in (view, scores))
+    )
+    for label, bad in itertools.product([0, 1], [np.nan, np.inf]):
+        view[1, 12, 4] = 0
+        view[1, 12, 4, label] = bad
+        with pytest.raises(InputError, match=f"sentence 2 .* word 12, head 4, label {label}"):
+            decode_labelled(view, lengths, projective=False, **options)

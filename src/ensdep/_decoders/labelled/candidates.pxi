@@ -4,7 +4,8 @@ cdef struct TensorJob:
     Rules rules
     Batch arcs
     const char* scores
-    ptrdiff_t strides[3]  # in bytes: of sentence, dependent and head
+    ptrdiff_t strides[4]  # in bytes: of sentence, dependent, head and label
+    bint has_planes  # each label's scores lie side by side, and not each arc's
     bint is_double
     const RealKernels* kernels
     int n_labels, n_grouped
@@ -31,54 +32,125 @@ cdef inline const char* labels_of(
     return job.scores + index * job.strides[0] + word * job.strides[1] + head * job.strides[2]
 
 
-cdef inline double item(const TensorJob* job, const void* values, int label) noexcept nogil:
-    return (<const double*>values)[label] if job.is_double else (<const float*>values)[label]
+cdef inline double item(const TensorJob* job, const void* values, ptrdiff_t at) noexcept nogil:
+    return (<const double*>values)[at] if job.is_double else (<const float*>values)[at]
 
 
 cdef inline double best_free_score(const TensorJob* job, const char* scores) noexcept nogil:
     return job.kernels.best_label(scores, job.penalties, job.n_labels)
 
 
-cdef int list_arcs(const TensorJob* job, Py_ssize_t index, Search* search) noexcept nogil:
+cdef inline void raise_to(
+    floating* best, const floating* scores, floating penalty, ptrdiff_t count
+) noexcept nogil:
+    """Keep the larger of each pair, or NaN. The compiler makes vector code of this loop."""
+    cdef floating score
+    cdef ptrdiff_t at
+    for at in range(count):
+        score = scores[at] + penalty
+        best[at] = score if (score > best[at]) | (score != score) else best[at]
+
+
+cdef ptrdiff_t reduce_planes(
+    const TensorJob* job, Py_ssize_t index, int n_words, floating* best
+) noexcept nogil:
+    """Each arc's best free score, laid out like a plane. Return the distance between its rows."""
+    cdef ptrdiff_t size = sizeof(floating), side = n_words + 1
+    cdef ptrdiff_t at, step = job.strides[1 if job.strides[2] == size else 2]
+    cdef const floating* penalties = <const floating*>job.penalties
+    cdef const char* plane = labels_of(job, index, 0, 0)
+    cdef int label, row
+    # One long run is quicker than many short ones, even with some padding in it.
+    cdef bint is_dense = side * size <= step <= 2 * side * size
+    cdef ptrdiff_t width = step // size if is_dense else side, count = n_words * width + side
+    for at in range(count):
+        best[at] = -INFINITY
+    for label in range(job.n_labels):
+        for row in range(1 if is_dense else side):
+            raise_to(
+                best + row * width, <const floating*>(plane + row * step), penalties[label],
+                count if is_dense else side,
+            )
+        plane += job.strides[3]
+    return width
+
+
+cdef void add_arc_scores(Search* search, double largest) noexcept nogil:
+    """Add each candidate's arc, from `matrix`. A mask on either part must not swamp the other."""
+    cdef Py_ssize_t at, side = search.n_words + 1
+    cdef int word
+    cdef Masks masks
+    masks.count, masks.scale = 0, 1
+    if largest > 65536:  # `scores` follows `matrix` in memory
+        lower_masks(
+            search.matrix, side * side + search.starts[side], 2 * search.n_words, largest, 0, &masks
+        )
+    for word in range(1, side):
+        for at in range(search.starts[word], search.starts[word + 1]):
+            search.scores[at] += search.matrix[word * side + search.candidates[at].head]
+
+
+cdef int list_arcs(
+    const TensorJob* job, Py_ssize_t index, Search* search, void* best
+) noexcept nogil:
     """An arc's candidates are its best free label, and the labels in groups that beat that one."""
     cdef Sentence arcs = sentence_of(&job.arcs, index)
     cdef const char* scores
-    cdef double arc, free, score
+    cdef double arc, free, score, largest = 0
     cdef int word, head, rank, label
+    cdef ptrdiff_t by_word = 1, by_head = 1, side = search.n_words + 1
     cdef int64_t count = 0
-    for word in range(1, arcs.n_words + 1):
-        for head in range(arcs.n_words + 1):
+    if job.has_planes:
+        if job.is_double:
+            by_word = reduce_planes(job, index, search.n_words, <double*>best)
+        else:
+            by_word = reduce_planes(job, index, search.n_words, <float*>best)
+        if job.strides[2] != 4 << job.is_double:
+            by_word, by_head = 1, by_word
+    memset(search.matrix, 0, side * side * sizeof(double))
+    for word in range(1, side):
+        for head in range(side):
             if head == word:
                 continue
             scores, arc = labels_of(job, index, word, head), score_at(&arcs, word, head)
-            free = best_free_score(job, scores)
-            search.workspace.row, search.workspace.column = word, head
-            for rank in range(0, job.n_labels * (4 << job.is_double), 64):
-                prefetch(scores + 8 * job.strides[2] + rank)
-            if not arc + free < INFINITY:
+            if job.has_planes:
+                free = item(job, best, word * by_word + head * by_head)
+            else:
+                free = best_free_score(job, scores)
+                for rank in range(0, job.n_labels * (4 << job.is_double), 64):
+                    prefetch(scores + 8 * job.strides[2] + rank)
+            if not (arc < INFINITY and free < INFINITY):
+                search.workspace.row, search.workspace.column = word, head
                 return BAD_SCORE
-            if arcs.fixed and arcs.fixed[word] >= 0 and arcs.fixed[word] != head:
+            if arc == -INFINITY or arcs.fixed and 0 <= arcs.fixed[word] != head:
                 continue
-            search.candidates[count], search.scores[count] = Candidate(head, FREE, 0), arc + free
-            count += arc + free > -INFINITY
+            search.matrix[word * side + head], largest = arc, max(largest, fabs(arc))
+            if free > -INFINITY:
+                search.candidates[count], search.scores[count] = Candidate(head, FREE, 0), free
+                count, largest = count + 1, max(largest, fabs(free))
             for rank in range(job.n_grouped):
                 label = job.grouped[rank]
-                score = item(job, scores, label)
+                score = item(job, scores + label * job.strides[3], 0)
                 if score > free:
-                    if not arc + score < INFINITY:
-                        return BAD_SCORE
                     search.candidates[count] = Candidate(head, label, 0)
-                    search.scores[count] = arc + score
-                    count += 1
+                    search.scores[count] = score
+                    count, largest = count + 1, max(largest, fabs(score))
         search.starts[word + 1] = count
-        if should_stop(&search.workspace.cancellation, arcs.n_words * (16 + job.n_labels)):
+        if should_stop(&search.workspace.cancellation, search.n_words * (16 + job.n_labels)):
             return INTERRUPTED
+    add_arc_scores(search, largest)
     return OK
 
 
 cdef int best_free_label(const TensorJob* job, const char* scores) noexcept nogil:
-    cdef double best = best_free_score(job, scores)
-    cdef int label = 0
+    cdef double score, best = -INFINITY if job.has_planes else best_free_score(job, scores)
+    cdef int other, label = 0
+    if job.has_planes:
+        for other in range(job.n_labels):
+            score = item(job, scores + other * job.strides[3], 0) + item(job, job.penalties, other)
+            if score > best:
+                best, label = score, other
+        return label
     while label + 1 < job.n_labels and (
         item(job, scores, label) != best or item(job, job.penalties, label)
     ):
@@ -96,9 +168,10 @@ cdef int tensor_task(void* context, Py_ssize_t index, Workspace* workspace) noex
     workspace.sentence = index
     if not n_words:
         return OK
-    if not open_search(&search, &job.rules, workspace, n_words, capacity):
+    cdef Py_ssize_t for_planes = 2 * (n_words + 1) * (n_words + 1) if job.has_planes else 0
+    if not open_search(&search, &job.rules, workspace, n_words, capacity + for_planes):
         return NO_MEMORY
-    cdef int status = list_arcs(job, index, &search)
+    cdef int status = list_arcs(job, index, &search, search.scores + capacity)
     if status == OK:
         status = solve(&search, job.outcomes + index)
     for word in range(1, n_words + 1 if search.best_total > -INFINITY else 0):
@@ -144,9 +217,10 @@ cdef Rules read_rules(rules) except *:
 cdef void read_tensor(TensorJob* job, cnp.ndarray scores, cnp.ndarray penalties) noexcept:
     cdef int axis, ndim = cnp.PyArray_NDIM(scores)
     job.scores, job.strides[0] = <const char*>cnp.PyArray_DATA(scores), 0
-    for axis in range(ndim - 1):
+    for axis in range(ndim):
         job.strides[axis + 4 - ndim] = cnp.PyArray_STRIDE(scores, axis)
     job.is_double = cnp.PyArray_ITEMSIZE(scores) == 8
+    job.has_planes = job.strides[3] != cnp.PyArray_ITEMSIZE(scores)
     job.kernels = &current_kernels().real[job.is_double]
     job.n_labels, job.penalties = <int>cnp.PyArray_SIZE(penalties), cnp.PyArray_DATA(penalties)
 
@@ -162,7 +236,7 @@ def label_arcs(scores, penalties, sentences, words, heads, labels):
     read_tensor(&job, scores, penalties)
     for arc in range(count):
         ahead = min(arc + 8, count - 1)
-        for byte in range(0, job.n_labels * (4 << job.is_double) + 63, 64):
+        for byte in range(0, 0 if job.has_planes else job.n_labels * job.strides[3] + 63, 64):
             prefetch(labels_of(&job, index[ahead], <int>word[ahead], head[ahead]) + byte)
         best[arc] = best_free_label(&job, labels_of(&job, index[arc], <int>word[arc], head[arc]))
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, NoTreeError, warn
 from ...limits import MAX_LABELLED_EFFORT, MAX_WORDS
-from ..batches import padded_scores, place
-from ..tensors import like
+from ..batches import lengths_of, padded_scores, place
+from ..tensors import CaptureError, as_array, captured, like
 from . import _search
 from .groups import Groups, make_rules, read_groups
 
@@ -81,6 +81,33 @@ def decode_labelled(
     >>> [result.tolist() for result in decode_labelled(scores, projective=True, unique=[[1]])]
     [[0, 2, 0, 2], [0, 1, 0, 0]]
     """
+    try:
+        return _decode(
+            scores, lengths, projective, single_root, unique, arc_scores, fixed, max_effort,
+            threads, allow_no_tree,
+        )  # fmt: skip
+    except CaptureError:
+        pass
+    results: tuple[Any, Any] = captured(
+        "decode_labelled", scores, lengths, projective=projective, single_root=single_root,
+        unique=unique, arc_scores=arc_scores, fixed=fixed, max_effort=max_effort, threads=threads,
+        allow_no_tree=allow_no_tree,
+    )  # fmt: skip
+    return results
+
+
+def _decode(
+    scores: Any,
+    lengths: Any,
+    projective: bool,
+    single_root: bool,
+    unique: Groups,
+    arc_scores: Any,
+    fixed: Any,
+    max_effort: int,
+    threads: int,
+    allow_no_tree: bool,
+) -> tuple[Any, Any]:
     array, lengths = padded_scores(scores, lengths, "scores", 3)
     array = _read_scores(array)
     shape, n_labels = array.shape[:-1], array.shape[-1]
@@ -90,7 +117,10 @@ def decode_labelled(
         arcs, sizes = padded_scores(arc_scores, None, "arc_scores")
         if arcs.shape != shape:
             raise InputError(f"arc_scores has shape {arcs.shape}; expected {shape}")
-        if sizes is not None and not np.array_equal(sizes, lengths):
+        given = None if sizes is None or lengths is None else as_array(lengths, "lengths")
+        if given is not None and given.ndim == 2:
+            given = lengths_of(given.astype(bool), shape[-1] - 1, True)
+        if sizes is not None and not np.array_equal(sizes, given):  # type: ignore[arg-type]
             raise InputError("scores and arc_scores differ in the sizes of their sentences")
     groups = read_groups(unique, n_labels)
     rules = make_rules(groups, n_labels, projective, single_root, max_effort)
@@ -165,7 +195,7 @@ def best_labels(scores: NDArray[Any], *arcs: NDArray[np.int64]) -> NDArray[np.in
 
 
 def _read_scores(array: NDArray[Any]) -> NDArray[Any]:
-    """The scores in float32 or float64, with each arc's labels side by side."""
+    """The scores in float32 or float64, and side by side along one of a sentence's axes."""
     if array.ndim not in (3, 4) or array.shape[-3] != array.shape[-2] or 0 in array.shape[-2:]:
         raise InputError(
             f"scores has shape {array.shape}; expected (n+1, n+1, labels) or "
@@ -174,7 +204,7 @@ def _read_scores(array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         raise InputError(f"scores must be real numbers, not {array.dtype}")
     dtype = np.float32 if array.dtype.kind == "f" and array.itemsize <= 4 else np.float64
-    if array.dtype == dtype and array.strides[-1] == array.itemsize and array.flags.aligned:
+    if array.dtype == dtype and array.itemsize in array.strides[-3:] and array.flags.aligned:
         return array
     return np.array(array, dtype, order="C")
 
@@ -182,7 +212,7 @@ def _read_scores(array: NDArray[Any]) -> NDArray[Any]:
 def _bad_score(scores: NDArray[Any], index: int, word: int, head: int) -> InputError:
     batched = scores.ndim == 4
     row = (scores[index] if batched else scores)[word, head]
-    fault = "the arc's score, or its sum with a label's, is NaN or +inf"
+    fault = "the arc's score is NaN or +inf"
     for label in np.flatnonzero(~(row < np.inf))[:1]:
         fault = f"label {label}: the score is {'NaN' if np.isnan(row[label]) else '+inf'}"
     return InputError(
