@@ -1,5 +1,13 @@
-from typing import Any
+# A tensor is an array too, so each function's first overload overlaps the second.
+# mypy: disable-error-code="overload-overlap"
 
-def dpst(
-    span_scores: Any, lengths: Any = None, *, threads: int = 1, allow_no_tree: bool = False
-) -> Any: ...
+from typing import overload
+
+from typing_extensions import Unpack
+
+from ._decoders.types import Batching, Heads, Lengths, Scores, Tensor
+
+@overload
+def dpst(span_scores: Tensor, lengths: Lengths = None, **options: Unpack[Batching]) -> Tensor: ...
+@overload
+def dpst(span_scores: Scores, lengths: Lengths = None, **options: Unpack[Batching]) -> Heads: ...

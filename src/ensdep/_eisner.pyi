@@ -1,12 +1,25 @@
-from typing import Any
+# A tensor is an array too, so each function's first overload overlaps the second.
+# mypy: disable-error-code="overload-overlap"
 
+from typing import overload
+
+from typing_extensions import Unpack
+
+from ._decoders.types import Cubes, Heads, Lengths, Options, Scores, Tensor
+
+@overload
 def eisner(
-    scores: Any,
-    lengths: Any = None,
+    scores: Tensor,
+    lengths: Lengths = None,
     *,
-    single_root: bool = True,
-    fixed: Any = None,
-    threads: int = 1,
-    allow_no_tree: bool = False,
-    siblings: Any = None,
-) -> Any: ...
+    siblings: Cubes | None = None,
+    **options: Unpack[Options],
+) -> Tensor: ...
+@overload
+def eisner(
+    scores: Scores,
+    lengths: Lengths = None,
+    *,
+    siblings: Cubes | None = None,
+    **options: Unpack[Options],
+) -> Heads: ...

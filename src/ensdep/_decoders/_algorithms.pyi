@@ -1,58 +1,114 @@
-from typing import Any
+# A tensor is an array too, so each function's first overload overlaps the second.
+# mypy: disable-error-code="overload-overlap"
 
-def mst(
-    scores: Any,
-    lengths: Any = None,
-    *,
-    single_root: bool = True,
-    fixed: Any = None,
-    threads: int = 1,
-    allow_no_tree: bool = False,
-) -> Any: ...
+from typing import Any, overload
+
+from typing_extensions import Unpack
+
+from .types import Cubes, Floats, Heads, Lengths, Options, Scores, Tensor, Values
+
+@overload
+def mst(scores: Tensor, lengths: Lengths = None, **options: Unpack[Options]) -> Tensor: ...
+@overload
+def mst(scores: Scores, lengths: Lengths = None, **options: Unpack[Options]) -> Heads: ...
+@overload
 def kbest(
-    scores: Any,
-    k: int,
-    lengths: Any = None,
-    *,
-    projective: bool,
-    single_root: bool = True,
-    fixed: Any = None,
-    threads: int = 1,
-    allow_no_tree: bool = False,
-) -> tuple[Any, Any]: ...
+    scores: Tensor, k: int, lengths: Lengths = None, *, projective: bool, **options: Unpack[Options]
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def kbest(
+    scores: Scores, k: int, lengths: Lengths = None, *, projective: bool, **options: Unpack[Options]
+) -> tuple[Heads, Floats]: ...
+@overload
 def marginals(
-    scores: Any,
-    lengths: Any = None,
+    scores: Tensor,
+    lengths: Lengths = None,
     *,
     projective: bool,
-    single_root: bool = True,
-    fixed: Any = None,
-    threads: int = 1,
-    allow_no_tree: bool = False,
-    siblings: Any = None,
-) -> Any: ...
+    siblings: None = None,
+    **options: Unpack[Options],
+) -> Tensor: ...
+@overload
+def marginals(
+    scores: Scores,
+    lengths: Lengths = None,
+    *,
+    projective: bool,
+    siblings: None = None,
+    **options: Unpack[Options],
+) -> Floats: ...
+@overload
+def marginals(
+    scores: Tensor,
+    lengths: Lengths = None,
+    *,
+    projective: bool,
+    siblings: Cubes,
+    **options: Unpack[Options],
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def marginals(
+    scores: Scores,
+    lengths: Lengths = None,
+    *,
+    projective: bool,
+    siblings: Cubes,
+    **options: Unpack[Options],
+) -> tuple[Floats, Floats]: ...
+@overload
 def log_partition(
-    scores: Any,
-    lengths: Any = None,
+    scores: Tensor,
+    lengths: Lengths = None,
     *,
     projective: bool,
-    single_root: bool = True,
-    fixed: Any = None,
-    threads: int = 1,
-    allow_no_tree: bool = False,
-    siblings: Any = None,
-) -> Any: ...
+    siblings: Cubes | None = None,
+    **options: Unpack[Options],
+) -> Tensor: ...
+@overload
+def log_partition(
+    scores: Scores,
+    lengths: Lengths = None,
+    *,
+    projective: bool,
+    siblings: Cubes | None = None,
+    **options: Unpack[Options],
+) -> Values: ...
+@overload
 def partition_and_marginals(
-    scores: Any,
-    lengths: Any = None,
+    scores: Tensor,
+    lengths: Lengths = None,
     *,
     projective: bool,
-    single_root: bool = True,
-    fixed: Any = None,
-    threads: int = 1,
-    allow_no_tree: bool = False,
-    siblings: Any = None,
-) -> tuple[Any, Any]: ...
+    siblings: None = None,
+    **options: Unpack[Options],
+) -> tuple[Tensor, Tensor]: ...
+@overload
+def partition_and_marginals(
+    scores: Scores,
+    lengths: Lengths = None,
+    *,
+    projective: bool,
+    siblings: None = None,
+    **options: Unpack[Options],
+) -> tuple[Values, Floats]: ...
+@overload
+def partition_and_marginals(
+    scores: Tensor,
+    lengths: Lengths = None,
+    *,
+    projective: bool,
+    siblings: Cubes,
+    **options: Unpack[Options],
+) -> tuple[Tensor, tuple[Tensor, Tensor]]: ...
+@overload
+def partition_and_marginals(
+    scores: Scores,
+    lengths: Lengths = None,
+    *,
+    projective: bool,
+    siblings: Cubes,
+    **options: Unpack[Options],
+) -> tuple[Values, tuple[Floats, Floats]]: ...
 def moments(
     kind: str,
     scores: Any,
@@ -77,5 +133,11 @@ def draw_samples(
     allow_no_tree: bool,
 ) -> Any: ...
 def subtract_gold(
-    scores: Any, heads: Any, lengths: Any, projective: bool, single_root: bool, marginals: Any
-) -> Any: ...
+    scores: Any,
+    heads: Any,
+    lengths: Any,
+    projective: bool,
+    single_root: bool,
+    marginals: Any,
+    skip_crossing: bool = False,
+) -> tuple[Any, Any]: ...
