@@ -34,6 +34,7 @@ from ._decoders._core cimport (
 )
 
 from ._decoders.grammars.siblings import SecondOrder
+from ._decoders.tensors import CaptureError, captured
 
 cdef enum:
     MIN_GROUP_WORDS = 3
@@ -272,11 +273,18 @@ def eisner(
     >>> ensdep.eisner(scores, fixed=[-1, 2, -1]).tolist()
     [0, 2, 0]
     """
-    if siblings is not None:
-        return SecondOrder(
-            scores, siblings, lengths, fixed, True, single_root, threads, allow_no_tree
-        ).best_trees()
-    return decode_batch(
-        Method(decode_eisner, decode_in_groups, False), "projective tree", scores, lengths,
-        single_root, fixed, threads, allow_no_tree,
+    try:
+        if siblings is not None:
+            return SecondOrder(
+                scores, siblings, lengths, fixed, True, single_root, threads, allow_no_tree
+            ).best_trees()
+        return decode_batch(
+            Method(decode_eisner, decode_in_groups, False), "projective tree", scores, lengths,
+            single_root, fixed, threads, allow_no_tree,
+        )
+    except CaptureError:
+        pass
+    return captured(
+        "eisner", scores, lengths, single_root=single_root, fixed=fixed, threads=threads,
+        allow_no_tree=allow_no_tree, siblings=siblings,
     )

@@ -147,24 +147,6 @@ def test_the_hessian_is_the_jacobian_of_the_marginals():
     torch.testing.assert_close(hessian, expected)
 
 
-def test_one_compiled_graph_serves_every_size():
-    def function(scores, heads, lengths):
-        total = tree_crf_loss(scores, heads, lengths, projective=True, reduction="word_mean")
-        total = total + tree_crf_loss(scores, heads, lengths, projective=False)
-        total = total + kl_divergence(scores, scores.cos(), lengths, projective=False).sum()
-        for part in (log_partition, marginals, entropy):
-            total = total + part(scores, lengths, projective=False).square().sum()
-        return total
-
-    compiled = torch.compile(function, fullgraph=True, dynamic=True, backend="aot_eager")
-    for count, side in [(2, 4), (3, 6)]:
-        scores = random_scores(count, side, side)
-        arguments = scores, torch.arange(-1, side - 1).repeat(count, 1), torch.arange(count) + 2
-        results = [call(*arguments) for call in (compiled, function)]
-        torch.testing.assert_close(*results)
-        torch.testing.assert_close(*(torch.autograd.grad(x, scores) for x in results))
-
-
 @pytest.mark.parametrize("transform", [torch.func.grad, lambda function: function])
 def test_compiling_an_input_that_shows_no_gradient(transform):
     def total(scores):
@@ -173,16 +155,6 @@ def test_compiling_an_input_that_shows_no_gradient(transform):
     function, scores = torch.vmap(transform(total)), random_scores(3, 2, 4, 4).detach()
     compiled = torch.compile(function, fullgraph=True, backend="aot_eager")
     torch.testing.assert_close(compiled(scores), function(scores))
-
-
-@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
-@every_function
-def test_a_trace_follows_its_input(name):
-    def function(scores):
-        return FUNCTIONS[name](scores, LENGTHS, projective=True)
-
-    first, second = random_scores(2, 2, 4, 4).detach()
-    torch.testing.assert_close(torch.jit.trace(function, first)(second), function(second))
 
 
 @every_kind

@@ -59,7 +59,7 @@ import numbers
 import numpy as np
 
 from .grammars.siblings import SecondOrder
-from .tensors import is_tensor, like, values_like
+from .tensors import CaptureError, captured, is_tensor, like, values_like
 from ..errors import InputError, NoTreeError
 from ..limits import MAX_KBEST, MAX_KBEST_HEADS, MAX_SAMPLE_HEADS
 

@@ -5,7 +5,8 @@ cdef enum:
 
 
 cdef double score_gold(
-    const Batch* batch, Py_ssize_t index, bint projective, int64_t* heads, int32_t* scratch
+    const Batch* batch, Py_ssize_t index, bint projective, bint skip_crossing, int64_t* heads,
+    int32_t* scratch,
 ) except? -1:
     """Check one tree, and return its total, or NaN if a word is not annotated."""
     cdef Sentence sentence = sentence_of(batch, index)
@@ -27,7 +28,9 @@ cdef double score_gold(
     elif faults & MANY_ROOTS and sentence.single_root:
         fault = "has several roots; pass single_root=False"
     elif projective and n_words and has_crossing(scratch + 1, n_words, scratch + n_words + 1):
-        fault = "is not projective; leave it out, or pass projective=False"
+        if skip_crossing:
+            return -INFINITY
+        fault = "is not projective; pass `skip_non_projective=True` or `projective=False`"
     else:
         for word in range(1, n_words + 1):
             score = NAN if heads[word] < 0 else score_at(&sentence, word, <int>heads[word])
@@ -40,8 +43,12 @@ cdef double score_gold(
     raise NoTreeError(f"{place(batch, index)}: the gold tree {fault}")
 
 
-def subtract_gold(scores, heads, lengths, bint projective, single_root, marginals):
-    """Refuse gold of probability 0, and return each tree's total, or NaN if it is partial.
+def subtract_gold(
+    scores, heads, lengths, bint projective, single_root, marginals, bint skip_crossing=False
+):
+    """Refuse gold of probability 0, and return each tree's total and each sentence's words.
+
+    The total is NaN for a partial tree, and -inf for one that `skip_crossing` lets pass.
 
     `heads` is an int64 array, which is left fit to be `fixed`. The whole trees' arcs are subtracted
     from `marginals`, unless that is None.
@@ -50,6 +57,8 @@ def subtract_gold(scores, heads, lengths, bint projective, single_root, marginal
     _arrays = read_batch(&batch, scores, lengths, single_root, None, False)
     cdef Py_ssize_t index, word, at, side = batch.first.n_words + 1, count = batch.n_sentences
     totals, scratch = np.empty((count,) * batch.batched), np.empty(4 * side, np.int32)
+    sizes = np.empty((count,) * batch.batched, np.int64)
+    cdef int64_t* n_words = int64s(sizes, count)
     cdef double* total = doubles(totals, count)
     cdef int32_t* column = int32s(scratch, 0)
     cdef int64_t* gold = int64s(heads, count * side)
@@ -58,13 +67,16 @@ def subtract_gold(scores, heads, lengths, bint projective, single_root, marginal
         count * side * side,
     )
     for index in range(count):
-        total[index] = score_gold(&batch, index, projective, gold + index * side, column)
-        if not cells or isnan(total[index]):
+        n_words[index] = sentence_of(&batch, index).n_words
+        total[index] = score_gold(
+            &batch, index, projective, skip_crossing, gold + index * side, column
+        )
+        if not cells or isnan(total[index]) or total[index] == -INFINITY:
             continue
-        for word in range(1, sentence_of(&batch, index).n_words + 1):
+        for word in range(1, n_words[index] + 1):
             at = (index * side + word) * side + gold[index * side + word]
             if batch.first.is_double:
                 (<double*>cells)[at] -= 1
             else:
                 (<float*>cells)[at] -= 1
-    return totals
+    return totals, sizes

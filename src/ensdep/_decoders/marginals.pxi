@@ -272,12 +272,21 @@ def marginals(
     >>> ensdep.marginals(np.zeros((3, 3)), projective=True).round(6).tolist()
     [[0.0, 0.0, 0.0], [0.5, 0.0, 0.5], [0.5, 0.5, 0.0]]
     """
-    if siblings is not None:
-        return SecondOrder(
-            scores, siblings, lengths, fixed, projective, single_root, threads, allow_no_tree
-        ).sums()[1]
-    sums = sum_trees(scores, lengths, projective, single_root, fixed, threads, allow_no_tree, True)
-    return sums[1] if cnp.PyArray_CheckExact(scores) else like(sums[1], scores)
+    try:
+        if siblings is not None:
+            return SecondOrder(
+                scores, siblings, lengths, fixed, projective, single_root, threads, allow_no_tree
+            ).sums()[1]
+        sums = sum_trees(
+            scores, lengths, projective, single_root, fixed, threads, allow_no_tree, True
+        )
+        return sums[1] if cnp.PyArray_CheckExact(scores) else like(sums[1], scores)
+    except CaptureError:
+        pass
+    return captured(
+        "marginals", scores, lengths, projective=projective, single_root=single_root, fixed=fixed,
+        threads=threads, allow_no_tree=allow_no_tree, siblings=siblings,
+    )
 
 
 def log_partition(
@@ -303,12 +312,21 @@ def log_partition(
     >>> round(math.exp(ensdep.log_partition(np.zeros((5, 5)), projective=False)))
     64
     """
-    if siblings is not None:
-        return SecondOrder(
-            scores, siblings, lengths, fixed, projective, single_root, threads, allow_no_tree
-        ).log_partition()
-    sums = sum_trees(scores, lengths, projective, single_root, fixed, threads, allow_no_tree, False)
-    return values_like(sums[0], scores)
+    try:
+        if siblings is not None:
+            return SecondOrder(
+                scores, siblings, lengths, fixed, projective, single_root, threads, allow_no_tree
+            ).log_partition()
+        sums = sum_trees(
+            scores, lengths, projective, single_root, fixed, threads, allow_no_tree, False
+        )
+        return values_like(sums[0], scores)
+    except CaptureError:
+        pass
+    return captured(
+        "log_partition", scores, lengths, projective=projective, single_root=single_root,
+        fixed=fixed, threads=threads, allow_no_tree=allow_no_tree, siblings=siblings,
+    )
 
 
 def partition_and_marginals(
@@ -333,9 +351,18 @@ def partition_and_marginals(
     >>> round(math.exp(log_z)), marginals[1].round(6).tolist()
     (2, [0.5, 0.0, 0.5])
     """
-    if siblings is not None:
-        return SecondOrder(
-            scores, siblings, lengths, fixed, projective, single_root, threads, allow_no_tree
-        ).sums()
-    sums = sum_trees(scores, lengths, projective, single_root, fixed, threads, allow_no_tree, True)
-    return values_like(sums[0], scores), like(sums[1], scores)
+    try:
+        if siblings is not None:
+            return SecondOrder(
+                scores, siblings, lengths, fixed, projective, single_root, threads, allow_no_tree
+            ).sums()
+        sums = sum_trees(
+            scores, lengths, projective, single_root, fixed, threads, allow_no_tree, True
+        )
+        return values_like(sums[0], scores), like(sums[1], scores)
+    except CaptureError:
+        pass
+    return captured(
+        "partition_and_marginals", scores, lengths, projective=projective, single_root=single_root,
+        fixed=fixed, threads=threads, allow_no_tree=allow_no_tree, siblings=siblings,
+    )

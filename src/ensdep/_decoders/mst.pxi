@@ -46,7 +46,14 @@ def mst(scores, lengths=None, *, single_root=True, fixed=None, threads=1, allow_
     >>> ensdep.mst(scores).tolist()
     [0, 3, 0, 2]
     """
-    return decode_batch(
-        Method(decode_mst, NULL, False), "tree", scores, lengths, single_root, fixed, threads,
-        allow_no_tree,
+    try:
+        return decode_batch(
+            Method(decode_mst, NULL, False), "tree", scores, lengths, single_root, fixed, threads,
+            allow_no_tree,
+        )
+    except CaptureError:
+        pass
+    return captured(
+        "mst", scores, lengths, single_root=single_root, fixed=fixed, threads=threads,
+        allow_no_tree=allow_no_tree,
     )

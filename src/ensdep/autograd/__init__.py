@@ -1,7 +1,8 @@
 """Training through the tree distribution with torch: its loss, marginals and entropy.
 
-Importing this module imports torch; nothing else in ensdep does. The kernels run on the CPU, and
-results return to the device of the scores.
+Importing this module imports torch; nothing else in ensdep does. It registers the operators under
+``torch.ops.ensdep``, which exported graphs call. The kernels run on the CPU, and results return to
+the device of the scores.
 """
 
 try:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
 import torch
 from numpy.typing import ArrayLike
 
-from .._options import check_choice, check_whole
-from ._derivatives import Options, attached
-from ._inputs import Scores, is_compiling, read_beside, read_heads, read_scores
+from .._options import check_choice
+from . import _operators
+from ._inputs import Scores, read_beside, read_heads, read_scores, read_threads
 
 
 def log_partition(
@@ -41,9 +42,7 @@ def log_partition(
     >>> scores.grad[1].tolist()
     [0.5, 0.0, 0.5]
     """
-    options = _options(projective, single_root, threads)
-    batch, sizes = read_scores(scores, lengths)
-    return _differentiable("log_partition", batch, None, sizes, None, options)
+    return _log_partition(scores, lengths, projective, single_root, threads, False)[0]
 
 
 def marginals(
@@ -73,9 +72,8 @@ def marginals(
     >>> scores.grad[1].tolist()
     [0.25, 0.0, -0.25]
     """
-    options = _options(projective, single_root, threads)
-    batch, sizes = read_scores(scores, lengths)
-    return _differentiable("marginals", batch, None, sizes, None, options)
+    # A copy, which the caller may change in place: the backward pass keeps the original.
+    return _log_partition(scores, lengths, projective, single_root, threads, True)[1].clone()
 
 
 def entropy(
@@ -104,8 +102,7 @@ def entropy(
     2.0
     """
     options = _options(projective, single_root, threads)
-    batch, sizes = read_scores(scores, lengths)
-    return _differentiable("entropy", batch, None, sizes, None, options)
+    return _operators.entropy(*read_scores(scores, lengths), *options, False)[0]
 
 
 def kl_divergence(
@@ -143,7 +140,7 @@ def kl_divergence(
     q = read_beside(q_scores, p_scores, "q_scores")
     dtype = torch.promote_types(p.dtype, q.dtype)
     options = _options(projective, single_root, threads)
-    return _differentiable("divergence", p.to(dtype), q.to(p.device, dtype), sizes, None, options)
+    return _operators.kl_divergence(p.to(dtype), q.to(p.device, dtype), sizes, *options, False)[0]
 
 
 def tree_crf_loss(
@@ -155,6 +152,9 @@ def tree_crf_loss(
     single_root: bool = True,
     reduction: Literal["mean", "word_mean", "sum", "none"] = "mean",
     threads: int = 1,
+    siblings: Scores | None = None,
+    skip_non_projective: bool = False,
+    allow_nan: bool = False,
 ) -> torch.Tensor:
     """Return the negative log-probability of the gold trees, with two derivatives.
 
@@ -168,6 +168,15 @@ def tree_crf_loss(
         annotated arcs.
     reduction : {"mean", "word_mean", "sum", "none"}
         The average over sentences or over words, the sum, or one value per sentence.
+    siblings : floating-point tensor or list, optional
+        As in `ensdep.eisner`, for a second-order model. The loss then has one derivative.
+    skip_non_projective : bool
+        With ``projective=True``, whether a sentence whose gold is not projective is left out, in
+        place of the error. Its loss and gradient are 0, and no average counts it.
+    allow_nan : bool
+        Whether a sentence whose scores have overflowed gets NaN as its loss and gradient, in place
+        of the error, so that a gradient scaler skips the step. That is a sentence with NaN or
+        ``+inf`` on an arc, or with ``-inf`` on one that its gold needs.
 
     Returns
     -------
@@ -189,27 +198,34 @@ def tree_crf_loss(
     batch, sizes = read_scores(scores, lengths)
     gold = read_heads(heads, scores, "heads")
     options = _options(projective, single_root, threads)
-    divisor = 0 if reduction == "none" else 1
-    if reduction == "mean" and batch.ndim == 3:
-        divisor = max(len(batch), 1)
-    loss = _differentiable("loss", batch, None, sizes, gold, options, divisor=divisor)
-    if reduction != "word_mean":
-        return loss
-    if sizes is None:
-        return loss / max(gold[..., 1:].numel(), 1)
-    if sizes.dtype == torch.bool:
-        sizes = sizes[..., sizes.shape[-1] - batch.shape[-1] + 1 :]
-    return loss / sizes.sum().clamp(min=1).to(loss.device)
+    rest = (gold, sizes, *options, bool(skip_non_projective), bool(allow_nan), False)
+    if siblings is None:
+        losses, n_words = _operators.tree_crf_loss(batch, *rest)
+    else:
+        pairs = read_beside(siblings, scores, "siblings", 3)
+        losses, n_words = _operators.sibling_crf_loss(batch, pairs, *rest)
+    if reduction == "none":
+        return losses
+    if reduction == "sum":
+        return losses.sum()
+    if reduction == "mean" and not skip_non_projective and losses.numel() > 0:
+        return losses.mean()
+    counted = n_words >= 0 if reduction == "mean" else n_words.clamp(min=0)
+    return losses.sum() / counted.sum().clamp(min=1)
 
 
-def _differentiable(*arguments: Any, divisor: int = 0) -> torch.Tensor:
-    function: Any = attached
-    if is_compiling():
-        from ._compiled import attached as function
-    result: torch.Tensor = function(*arguments, divisor)
-    return result
+def _log_partition(
+    scores: Scores,
+    lengths: ArrayLike | torch.Tensor | None,
+    projective: bool,
+    single_root: bool,
+    threads: int,
+    with_marginals: bool,
+) -> Sequence[torch.Tensor]:
+    batch, sizes = read_scores(scores, lengths)
+    rest = (sizes, None, bool(single_root), read_threads(threads), False, with_marginals)
+    return _operators.log_partition(batch, bool(projective), *rest)
 
 
-def _options(projective: bool, single_root: bool, threads: int) -> Options:
-    check_whole("threads", threads, 1)
-    return bool(projective), bool(single_root), int(min(threads, 1 << 16))
+def _options(projective: bool, single_root: bool, threads: int) -> tuple[bool, bool, int]:
+    return bool(projective), bool(single_root), read_threads(threads)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -143,11 +144,38 @@ def _sum_over_trees(name: str, projective: bool, crf: Any) -> Tensor:
     return result
 
 
-def _second_order(name: str, crf: Any) -> Tensor:
-    from . import _supar_siblings
+def _sibling_argmax(crf: Any) -> Tensor:
+    arcs, siblings = crf.scores
+    heads: Tensor = _eisner(arcs, crf.lens, siblings=siblings, single_root=not crf.multiroot)
+    return heads.to(crf.mask.device)
 
-    result: Tensor = getattr(_supar_siblings, name)(crf)
-    return result
+
+def _sibling_sums(with_marginals: bool, crf: Any) -> Tensor:
+    import torch
+    from supar.structs.semiring import LogSemiring
+
+    from ..autograd._operators import sibling_log_partition
+
+    owner, lengths, multiroot = type(crf), crf.lens, crf.multiroot
+
+    def hessian(arguments: Any, counts: Any, directions: Any) -> Any:
+        """ensdep has no gradient of these marginals, so a program that wants one gets supar's."""
+        scores, keeps_graph = arguments[:2], torch.is_grad_enabled()
+        with torch.enable_grad():
+            own = owner(scores, lengths, multiroot)
+            marginals = torch.autograd.grad(
+                own.forward(LogSemiring).sum(), scores, create_graph=True
+            )
+            pairs = zip(marginals, directions, strict=True)
+            total: Any = sum((one * other).sum() for one, other in pairs if other is not None)
+        return torch.autograd.grad(total, scores, create_graph=keeps_graph)
+
+    operator = replace(sibling_log_partition, hessian=hessian if with_marginals else None)
+    with torch.enable_grad():
+        results = operator.with_autograd(
+            *crf.scores, True, lengths, None, not multiroot, 1, False, with_marginals
+        )
+        return results[with_marginals].clone()
 
 
 _HOST = Host(
@@ -159,13 +187,14 @@ _HOST = Host(
         Function("supar.structs.tree", "mst", mst),
         Member("supar.utils.transform", "CoNLL", "istree", staticmethod(istree)),
     ),
-    optional=tuple(
-        _lazy(owner, name, partial(_sum_over_trees, name, projective))
-        for owner, projective in (("DependencyCRF", True), ("MatrixTree", False))
-        for name in ("log_partition", "marginals", "entropy")
-    )
-    + tuple(
-        _lazy("Dependency2oCRF", name, partial(_second_order, name))
-        for name in ("argmax", "log_partition", "marginals")
+    optional=(
+        *(
+            _lazy(owner, name, partial(_sum_over_trees, name, projective))
+            for owner, projective in (("DependencyCRF", True), ("MatrixTree", False))
+            for name in ("log_partition", "marginals", "entropy")
+        ),
+        _lazy("Dependency2oCRF", "argmax", _sibling_argmax),
+        _lazy("Dependency2oCRF", "log_partition", partial(_sibling_sums, False)),
+        _lazy("Dependency2oCRF", "marginals", partial(_sibling_sums, True)),
     ),
 )

@@ -1,6 +1,7 @@
 """The search for a labelled tree, over a tensor of scores or over lists of candidates."""
 
 cimport numpy as cnp
+from cython cimport floating
 from libc.math cimport INFINITY, fabs, floor
 from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int32_t, int64_t, uint8_t
