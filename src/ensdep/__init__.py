@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     compat: ModuleType
     plot: ModuleType
 else:
+    from . import _dynamo
     from ._lazy import attach as _attach
 
     __getattr__, __dir__, __all__ = _attach(
@@ -58,3 +59,4 @@ else:
         ["autograd", "compat", "corpus", "dmv", "ensemble", "errors", "jobs", "metrics", "plot"],
     )
     __all__ += ["__version__", "limits"]
+    _dynamo.watch()

@@ -8,6 +8,7 @@ torch = pytest.importorskip("torch", reason="torch is not installed")
 
 from ensdep.autograd import sibling_log_partition, tree_crf_loss  # noqa: E402
 
+pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in subtract")
 with_and_without_siblings = pytest.mark.parametrize("second_order", [False, True])
 
 

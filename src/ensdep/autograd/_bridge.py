@@ -33,6 +33,7 @@ class Operator:
 
     overload: Any
     kernel: Callable[..., Sequence[Any]]
+    names: Sequence[str]  # of the arguments
     ndim: int  # of the first argument, for one sentence
     n_scores: int = 0
     n_counts: int = 0
@@ -87,7 +88,8 @@ def operator(
     def register(kernel: Callable[..., Sequence[Any]]) -> Operator:
         name = kernel.__name__
         _library.define(f"{name}({schema}) -> Tensor[]")
-        made = Operator(getattr(torch.ops.ensdep, name).default, kernel, ndim, **fields)
+        names = [argument.split()[-1] for argument in schema.split(",")]
+        made = Operator(getattr(torch.ops.ensdep, name).default, kernel, names, ndim, **fields)
         _library.impl(name, made.run, "CompositeExplicitAutograd")
         _library.impl(name, partial(made.shapes, n_trees), "Meta")
         _library.impl(name, made.with_autograd, "Autograd")
@@ -169,6 +171,5 @@ class _Node(torch.autograd.Function):
                 return value.flatten()  # One sentence's length may come with an axis or without.
             return value.flatten(0, 1) if is_batch else value
 
-        names = [argument.name for argument in operator.overload._schema.arguments]
-        results = operator.overload(*map(merged, arguments, axes[1:], names))
+        results = operator.overload(*map(merged, arguments, axes[1:], operator.names))
         return tuple(result.unflatten(0, batch) for result in results), (0,) * len(results)

@@ -68,6 +68,8 @@ def _onnx_node(
     allow_no_tree: bool,
 ) -> Tensor:
     """A node for the operators of src/libensdep/onnx, which read any mask as 0 and 1."""
+    if lengths is not None and lengths.dtype == torch.bool and lengths.ndim != scores.ndim - 1:
+        raise InputError("lengths: a mask must have one axis fewer than the scores")
     is_narrow = scores.dtype.is_floating_point and scores.dtype.itemsize <= 4
     inputs = [scores.float() if is_narrow else scores.double()]
     heads: Tensor = torch.onnx.ops.symbolic(
