@@ -153,6 +153,13 @@ def test_a_spreadsheet_puts_fields_in_quotes(text, width, quoting):
     assert written(load(saved.getvalue())) == text
 
 
+def test_a_sheet_saved_as_csv():
+    assert columns(load("```csv\n2;0;2\n0;1;\n```\n")) == [[2, 0, 2], [0, 1]]
+    for separator in ",;":
+        with pytest.raises(InputError, match="tab-delimited"):
+            load(conllu("a/0 b/1").replace("\t", separator))
+
+
 def test_other_quotation_marks_are_text():
     assert written(load(QUOTATION)) == written(load(QUOTATION.replace("\n", "\r\n"))) == QUOTATION
 

@@ -28,7 +28,7 @@ _N_LINES = 64  # that detection looks at
 _ID = re.compile(rb"\d+([-.]\d+)?")
 _NUMBER = re.compile(rb"\d+(\.0*)?")
 _HEAD = re.compile(rb"-?\d+|[-_]?")
-_HEAD_LIST = re.compile(rb"[-\d_ \t,.\[\]]+")
+_HEAD_LIST = re.compile(rb"[-\d_ \t,;.\[\]]+")
 _COMMENT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \r]*#", re.MULTILINE)
 _MARKUP = re.compile(rb"<[^\t]+>|```[^\t]*")
 # Blank lines and comments, of which there may be millions, are passed over within one match.
@@ -127,7 +127,7 @@ def detect(opening: Opening, options: ReadOptions, name: str) -> Layout | ListLa
     if format is None and _is_head_list(lines):
         format = _list_format(lines)
     if format in LIST_FORMATS:
-        gap = re.search(rb"\w *([ \t,])", b"\n".join(line.strip() for line in lines.values()))
+        gap = re.search(rb"\w *([ \t,;])", b"\n".join(line.strip() for line in lines.values()))
         return ListLayout(format, gap[1].decode() if gap else " ")
     table, described = _Table(lines), options.layout
     if described and table.fits(described) and not _is_other_than(described, table):
@@ -237,6 +237,8 @@ def _require_ids(table: _Table, first: bytes, lenient: bool) -> None:
         raise LineError(table.first_line, cause)
     if min(first) < ord("\t"):
         cause = "expected text, found other data; unpack a zip archive, or save a sheet as text"
+    elif _mostly(len(row) == 1 and max(map(row[0].count, b",;")) > 2 for row in rows):
+        cause = "expected tabs between the columns; save the sheet as tab-delimited text, not CSV"
     elif any(
         all(map(bytes.isdigit, row)) and len({len(each) for each in rows[: last + 1]}) == 1
         for last, row in enumerate(rows[2:4], 2)
@@ -303,7 +305,7 @@ def _list_format(lines: dict[int, bytes]) -> str:
         trees = [_count_trees(data, numbered) for numbered in (False, True)]
     except LineError:
         # Any fault but a missing number comes up again, with its true line, in reading.
-        firsts = [re.split(rb"[ \t,]", line.strip())[0] for line in lines.values()]
+        firsts = [re.split(rb"[ \t,;]", line.strip())[0] for line in lines.values()]
         counts = sum(first in (b"%d" % i, b"%d" % (i + 1)) for i, first in enumerate(firsts))
         return LIST_FORMATS[2 * counts > len(firsts)]
     steps = np.diff(numbers)

@@ -5,10 +5,10 @@ cdef inline bint next_head(Field* line, Field* field) noexcept nogil:
     field[0] = Field(line.start, 0)
     if line.size == 0:
         return False
-    while field.size < line.size and line.start[field.size] not in b" \t,":
+    while field.size < line.size and line.start[field.size] not in b" \t,;":
         field.size += 1
     line[0] = unindented(after(line[0], field.size))
-    if line.size and line.start[0] in b"\t,":
+    if line.size and line.start[0] in b"\t,;":
         line[0] = unindented(after(line[0], 1))
     return True
 
@@ -32,15 +32,17 @@ cdef Py_ssize_t put_heads(Growing* heads, Field line, int64_t number, bint drops
 
 
 cdef bint find_heads(Field* line) noexcept nogil:
-    """Narrow a line to its heads. False for a blank line or a comment."""
+    """Narrow a line to its heads. False for a blank line, a comment or markup."""
     cdef Field text = trimmed(line[0])
     # A spreadsheet pads short rows with separators.
-    while text.size and text.start[text.size - 1] in b" \t,\r":
+    while text.size and text.start[text.size - 1] in b" \t,;\r":
         text.size -= 1
     while text.size and text.start[0] in b" \t":
         text = after(text, 1)
     # A spreadsheet's #N/A is no comment.
     if text.size == 0 or text.start[0] == c'#' and (text.size == 1 or text.start[1] in b" #"):
+        return False
+    if is_markup(text):
         return False
     if text.start[0] == c'[' and text.start[text.size - 1] == c']':
         text = unindented(Field(text.start + 1, text.size - 2))
