@@ -5,7 +5,6 @@ import errno
 import gc
 import importlib
 import os
-import pkgutil
 import re
 import signal
 import sys
@@ -17,7 +16,6 @@ from contextlib import contextmanager, suppress
 from .._version import __version__
 from ..errors import InputError, InputWarning
 from ..limits import MAX_PARSERS
-from . import commands
 from .output import note
 from .parser import Parser
 from .signals import Signalled, stopping_on_signals
@@ -29,8 +27,10 @@ BAD_INPUT = 2
 SIGNALLED = 128  # plus the signal's number, as shells report it
 _SIGPIPE = 13
 
-# Commands that are not named here follow in the order of the alphabet.
-_ORDER = ("combine", "review", "aggregate", "evaluate", "compare", "select", "fit", "analyze")
+_COMMANDS = (
+    *("combine", "review", "aggregate", "evaluate", "compare", "select", "fit", "analyze"),
+    *("bench", "info"),
+)
 _KEYWORD = re.compile(r'`([a-z_]+)=(?:True|(False)|"([\w-]+)")?`')
 _OPPOSITES = {"check": "--no-order-check", "single_root": "--multiple-roots"}
 _MAX_WARNINGS = 10  # of one kind: a folder may have the same fault in every file
@@ -79,11 +79,9 @@ def _run(argv: list[str]) -> None:
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     if argv[:1] == ["--version"]:  # which needs no command's module
         parser.parse_args(argv)
-    found = [each.name for each in pkgutil.iter_modules(commands.__path__) if each.name[0] != "_"]
-    names = list(dict.fromkeys([*(name for name in _ORDER if name in found), *found]))
-    chosen = argv[0] if argv and argv[0] in names else None
-    for name in [chosen] if chosen else names:
-        module = importlib.import_module(f"{commands.__name__}.{name}")
+    chosen = argv[0] if argv and argv[0] in _COMMANDS else None
+    for name in [chosen] if chosen else _COMMANDS:
+        module = importlib.import_module(f"{__name__}.commands.{name}")
         description = module.__doc__ or ""
         command = choices.add_parser(
             name,

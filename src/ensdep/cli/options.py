@@ -140,7 +140,11 @@ def destination(args: argparse.Namespace) -> str | None:
 
 
 def add_learned_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", help="a model saved by `ensdep fit --method learned`")
+    add_model(parser, "a model saved by `ensdep fit --method learned`")
+
+
+def add_model(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("--model", help=help)
     parser.add_argument(
         "--no-order-check",
         action="store_true",

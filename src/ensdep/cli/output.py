@@ -1,21 +1,18 @@
 """What commands print: tables, CSV, JSON and notes. Users' text stays text in each."""
 
 import io
+import json
 import math
 import re
 import sys
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
-import numpy as np
+from .._display import escaped, for_json
 
 STANDARD_OUTPUT = ("-", "/dev/stdout")
 
-# Controls, format characters (which can reverse a line), surrogates and line separators.
-_UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
-_JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in Indic scripts
 # Where a spreadsheet would see a formula, or a number, date or truth value.
 _NOT_TEXT = re.compile(
     r'(?:^|(?<=;))(?=[\s"]*[-=+@])|^(?=\s*(?:[$(.]?\d[-+\d\s.,:/%)e]*|true|false)$)', re.IGNORECASE
@@ -29,18 +26,7 @@ def printable(text: str, file: TextIO | None = None) -> str:
     a\tb\x1b[31m
     """
     encoding = getattr(file or sys.stdout, "encoding", None) or "utf-8"
-    return _without_controls(text).encode(encoding, "backslashreplace").decode(encoding)
-
-
-def _without_controls(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(
-        ascii(each)[1:-1]
-        if unicodedata.category(each) in _UNSAFE and each not in _JOINERS
-        else each
-        for each in text
-    )
+    return escaped(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 class Figure(str):
@@ -132,24 +118,12 @@ def _csv_cell(cell: object) -> object:
     """
     if isinstance(cell, Figure):
         return "" if cell == MISSING else cell.strip()
-    return _NOT_TEXT.sub("'", _without_controls(cell)) if isinstance(cell, str) else cell
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, (np.ndarray, np.generic)):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {_plain(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return _NOT_TEXT.sub("'", escaped(cell)) if isinstance(cell, str) else cell
 
 
 def print_json(report: object, *, file: TextIO | None = None) -> None:
     """Print strict JSON. NumPy values become plain ones, and NaN becomes null."""
-    import json
-
-    print(json.dumps(_plain(report), indent=2, allow_nan=False), file=file)
+    print(json.dumps(for_json(report), indent=2, allow_nan=False), file=file)
 
 
 def note(message: str) -> None:

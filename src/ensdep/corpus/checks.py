@@ -40,7 +40,7 @@ def _one_per_word(values: ArrayLike, what: str, n_words: int) -> NDArray[Any]:
     return array
 
 
-def _outside(array: NDArray[Any], lowest: int, highest: Int32 | int) -> int | None:
+def first_outside(array: NDArray[Any], lowest: int, highest: Any) -> int | None:
     """The first entry that is not a whole number in the range."""
     fits = (array >= lowest) & (array <= highest)
     if array.dtype.kind == "f":
@@ -51,7 +51,7 @@ def _outside(array: NDArray[Any], lowest: int, highest: Int32 | int) -> int | No
 def heads_within(heads: ArrayLike, offsets: Int64, limits: Int32, lowest: int = -1) -> Int32:
     """Flat heads, each at most its entry in ``limits``: the length of its sentence."""
     array = _one_per_word(heads, "heads", len(limits))
-    word = _outside(array, lowest, limits)
+    word = first_outside(array, lowest, limits)
     if word is not None:
         sentence = piece_of(offsets, word)
         raise InputError(
@@ -140,7 +140,7 @@ def label_codes(
 ) -> Int32:
     _check_names(names, f"the names of {what}")
     array = _one_per_word(labels, what, n_words)
-    word = _outside(array, -1, len(names) - 1)
+    word = first_outside(array, -1, len(names) - 1)
     if word is not None:
         raise InputError(
             f"{what}[{word}] is {array[word]}; expected -1 or an index into the {len(names)} names"

@@ -6,7 +6,7 @@ None of those libraries is imported unless the caller holds one of its objects o
 import numbers
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -14,11 +14,18 @@ import numpy as np
 
 from ..errors import InputError
 from .columns import Column
+from .formats.layouts import CONLLU
 
-FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+FIELDS = CONLLU.columns
 _HEAD = FIELDS.index("head")
 _FRAME_ALIASES = {"text": "form", "word": "form", "label": "deprel", "sentence_id": "sentence"}
 _BREAKS = re.compile(r"[\t\n\r]")
+_CLASSES = {
+    "conllu": ("conllu.models", "TokenList"),
+    "spaCy": ("spacy.tokens", "Doc", "Span"),
+    "stanza": ("stanza.models.common.doc", "Document", "Sentence"),
+    "pandas": ("pandas", "DataFrame"),
+}
 
 # Comment lines, and the values of FIELDS for each line that follows.
 _Sentence = tuple[Sequence[str], Iterable[Sequence[Any]]]
@@ -58,29 +65,19 @@ def _text(sentences: Iterable[_Sentence]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _types(module: str, *names: str) -> tuple[type, ...]:
+def _types(library: str) -> tuple[type, ...]:
     """A library's classes, or none if nobody has imported it."""
+    module, *names = _CLASSES[library]
     return tuple(getattr(sys.modules[module], name) for name in names if sys.modules.get(module))
 
 
-def _conllu_types() -> tuple[type, ...]:
-    return _types("conllu.models", "TokenList")
-
-
-def _spacy_types() -> tuple[type, ...]:
-    return _types("spacy.tokens", "Doc", "Span")
-
-
-def _stanza_types() -> tuple[type, ...]:
-    return _types("stanza.models.common.doc", "Document", "Sentence")
-
-
-def _each(given: Any, types: tuple[type, ...], what: str) -> Iterator[Any]:
-    """One object of these types, or each of several."""
+def _each(given: Any, library: str, what: str) -> Iterator[Any]:
+    """One object of this library, or each of several."""
+    types = _types(library)
     is_many = isinstance(given, Iterable) and not isinstance(given, (*types, str))
     for item in given if is_many else [given]:
         if not isinstance(item, types):
-            raise InputError(f"expected {what}, found {type(item).__name__}")
+            raise InputError(f"expected {library} {what}, found {type(item).__name__}")
         yield item
 
 
@@ -100,7 +97,7 @@ def conllu_text(token_lists: Any) -> str:
         )
         return comments, rows
 
-    return _text(map(sentence, _each(token_lists, _conllu_types(), "conllu token lists")))
+    return _text(map(sentence, _each(token_lists, "conllu", "token lists")))
 
 
 def spacy_text(docs: Any) -> str:
@@ -115,7 +112,7 @@ def spacy_text(docs: Any) -> str:
         return token.i - start + 1, token.text, *tags, head, token.dep_, None, misc
 
     def sentences() -> Iterator[_Sentence]:
-        for number, doc in enumerate(_each(docs, _spacy_types(), "spaCy documents"), 1):
+        for number, doc in enumerate(_each(docs, "spaCy", "documents"), 1):
             if not len(doc):
                 continue
             if not doc[:].doc.has_annotation("DEP"):
@@ -142,7 +139,7 @@ def stanza_text(docs: Any) -> str:
 
     return _text(
         (sentence.comments, sorted(rows(sentence), key=lambda line: _order(line[0])))
-        for doc in _each(docs, _stanza_types(), "stanza documents")
+        for doc in _each(docs, "stanza", "documents")
         for sentence in getattr(doc, "sentences", [doc])
     )
 
@@ -201,7 +198,7 @@ def _frame_starts(columns: dict[str, list[Any]]) -> list[int]:
 
 def frame_text(frame: Any) -> str:
     """Of a pandas frame with a row for each word, such as `to_frame` gives."""
-    if not isinstance(frame, _types("pandas", "DataFrame")):
+    if not isinstance(frame, _types("pandas")):
         raise InputError(f"expected a pandas DataFrame, found {type(frame).__name__}")
     columns = _frame_columns(frame)
     n_rows = len(columns["head"])
@@ -227,16 +224,11 @@ def frame_text(frame: Any) -> str:
 
 def text_of_object(given: Any) -> str | None:
     """Of whichever of those libraries' objects this is, or is a list of; else None."""
-    if isinstance(given, _types("pandas", "DataFrame")):
+    if isinstance(given, _types("pandas")):
         return frame_text(given)
     first = given[0] if isinstance(given, list | tuple) and len(given) else None
-    writers: list[tuple[tuple[type, ...], Callable[[Any], str]]] = [
-        (_conllu_types(), conllu_text),
-        (_spacy_types(), spacy_text),
-        (_stanza_types(), stanza_text),
-    ]
-    for types, write in writers:
-        if isinstance(given, types) or isinstance(first, types):
+    for library, write in ("conllu", conllu_text), ("spaCy", spacy_text), ("stanza", stanza_text):
+        if isinstance(given, types := _types(library)) or isinstance(first, types):
             return write(given)
     return None
 

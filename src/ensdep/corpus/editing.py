@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError
 from . import checks
 from ._text import scan_columns
-from .columns import Column
+from .columns import Column, join_columns
 from .formats.layouts import CONLLU, Layout
 from .formats.writing import CONLLU_COLUMNS, as_conllu, own_lines
 from .parts import Parts
@@ -152,7 +152,4 @@ def _files(pieces: Sequence[Parts]) -> Column | None:
         piece.files or Column(np.zeros(size, np.int32), (piece.name or f"part {number}",))
         for number, (piece, size) in enumerate(zip(pieces, sizes, strict=True), 1)
     ]
-    index = {name: None for column in columns for name in column.names}
-    codes = dict(zip(index, range(len(index)), strict=True))
-    joined = [np.array([codes[n] for n in each.names], np.int32)[each.codes] for each in columns]
-    return Column(np.concatenate(joined), tuple(index))
+    return join_columns(columns, sizes, blank_is_name=True)

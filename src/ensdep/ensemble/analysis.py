@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._display import for_json
 from ..corpus import Aligned, align
 from ..corpus.alignment.aligned import only
 from ..corpus.inputs import Parse, Parses, as_corpus
@@ -102,15 +103,7 @@ class Analysis:
             report["faults"][name]["shares"] = faults.shares()
         for name, minority in (self.minority or {}).items():
             report["minority"][name].update(precision=minority.precision, useful=minority.useful)
-        return {key: _plain(value) for key, value in report.items()}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray):
-        return np.where(np.isnan(value), np.array(None), value).tolist()
-    return list(value) if isinstance(value, tuple) else value
+        return dict(for_json(report))
 
 
 def _compared_labels(aligned: Aligned, labelled: bool) -> NDArray[np.int32] | None:

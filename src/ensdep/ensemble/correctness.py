@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpus import Aligned, Corpus
+from ..corpus.inputs import Parses, as_corpora
 from ..errors import InputError
 from ..metrics.universal import universal_label
 
@@ -19,14 +20,16 @@ class Correctness(NamedTuple):
     correct: NDArray[np.bool_]
 
 
-def corpora_of(aligned: Aligned) -> Sequence[Corpus]:
-    """Each parser's own parse or, where those are no longer known, its votes as a parse."""
-    if aligned.parses is not None:
-        return aligned.parses
-    labels = [None] * len(aligned.names) if aligned.labels is None else aligned.labels
+def corpora_of(parses: Parses | Aligned) -> list[Corpus]:
+    """Each parser's own parse. A part of an alignment has only the votes, on the base's words."""
+    if not isinstance(parses, Aligned):
+        return as_corpora(parses)
+    if parses.parses is not None:
+        return list(parses.parses)
+    labels = [None] * len(parses.names) if parses.labels is None else parses.labels
     return [
-        aligned.base.with_decoded(heads, own, aligned.label_names, name=name)
-        for heads, own, name in zip(aligned.heads, labels, aligned.names, strict=True)
+        parses.base.with_decoded(heads, own, parses.label_names, name=name)
+        for heads, own, name in zip(parses.heads, labels, parses.names, strict=True)
     ]
 
 

@@ -1,8 +1,6 @@
 """Counts of the sentences that are not trees (Surdeanu and Manning 2010, Table 4)."""
 
-from __future__ import annotations
-
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 
 import numpy as np
 
@@ -34,13 +32,14 @@ class TreeFaults:
     not_tree: int = 0
     non_projective: int = 0
 
-    def __add__(self, other: TreeFaults) -> TreeFaults:
+    def __add__(self, other: "TreeFaults") -> "TreeFaults":
         return TreeFaults(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     def shares(self) -> dict[str, float]:
         """Each count as a fraction of the sentences."""
-        counts = {name: count for name, count in vars(self).items() if name != "sentences"}
-        return {name: count / max(self.sentences, 1) for name, count in counts.items()}
+        counts = asdict(self)
+        total = max(counts.pop("sentences"), 1)
+        return {name: count / total for name, count in counts.items()}
 
 
 def count_faults(corpus: Parse) -> TreeFaults:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -82,8 +82,8 @@ class LabelScores:
         """The scores of several texts together."""
         total = cls(Counter(), Counter(), Counter(), Counter())
         for each in scores:
-            for name, counter in vars(each).items():
-                getattr(total, name).update(counter)
+            for table in fields(cls):
+                getattr(total, table.name).update(getattr(each, table.name))
         return total
 
     @property

@@ -13,6 +13,7 @@ if _find_spec("matplotlib") is None:
         name="matplotlib",
     )
 
+from ._analysis import analysis_figures as analysis_figures
 from ._arcs import sentence_votes
 from ._canvas import check_format as check_format
 from ._canvas import save

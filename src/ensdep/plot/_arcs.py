@@ -1,7 +1,5 @@
 """One sentence's arcs, with the votes behind them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Final

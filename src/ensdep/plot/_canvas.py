@@ -1,7 +1,5 @@
 """What the pictures share: colours, literal text, legends, input checks and saving."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Sequence
@@ -18,6 +16,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 from numpy.typing import ArrayLike, NDArray
 
+from .._display import escaped
 from ..corpus import atomic_output
 from ..errors import InputError
 
@@ -32,7 +31,6 @@ MARKERS: Final = "os^Dv"
 
 FONT_SIZE: Final = 9
 MAX_SERIES: Final = 256
-_JOINERS: Final = "\u200c\u200d"  # Part of the spelling in Persian and in Indic scripts.
 _MAX_LABEL: Final = 60
 _LEGEND_ROWS: Final = 16
 _UNDATED: Final[dict[str, dict[str, None]]] = {
@@ -53,7 +51,7 @@ _FALLBACK_FONTS: Final = (
 
 def label(text: object) -> str:
     """The user's text on one line, with control characters spelled out and a bounded length."""
-    shown = "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in str(text))
+    shown = escaped(str(text))
     if len(shown) > _MAX_LABEL:
         shown = f"{shown[: _MAX_LABEL // 3]}…{shown[-2 * _MAX_LABEL // 3 + 1 :]}"
     return shown

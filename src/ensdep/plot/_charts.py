@@ -1,7 +1,5 @@
 """Curves, dot plots and the heat map."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

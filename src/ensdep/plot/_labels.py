@@ -1,7 +1,5 @@
 """Precision and recall by label, beside the commonest confusions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

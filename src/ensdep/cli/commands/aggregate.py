@@ -60,12 +60,7 @@ def _add_method(parser: argparse.ArgumentParser) -> None:
         help="the same parsers' outputs on a validation set, in the same order",
     )
     group.add_argument("--validation-gold", metavar="GOLD", help="that set's correct parses")
-    group.add_argument("--model", help="an ensemble saved by `ensdep fit`, which sets all these")
-    group.add_argument(
-        "--no-order-check",
-        action="store_true",
-        help="take the files for the model's parsers, in order, whatever their names",
-    )
+    options.add_model(parser, "an ensemble saved by `ensdep fit`, which sets the voting options")
 
 
 def run(args: argparse.Namespace) -> None:

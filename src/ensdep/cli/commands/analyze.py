@@ -14,7 +14,6 @@ from ...errors import InputError
 from ...jobs import progress
 from ...jobs.outputs import check_folder, make_folder
 from .. import options
-from ..analysis_plots import draw, measure
 from ..output import Figure, Table, note, percent, print_json, print_tables
 from ..plotting import load_plot
 
@@ -78,7 +77,7 @@ def run(args: argparse.Namespace) -> None:
         aligned = inputs.aligned()
         analysis = analyze(aligned, gold, ensemble=ensemble, labelled=args.labelled)
         if plot is not None:
-            figures = draw(plot, analysis, aligned, gold, n_tags=args.tags, sentence=args.sentence)
+            figures = plot.analysis_figures(analysis, aligned, gold, args.tags, args.sentence)
             make_folder(args.plot)
             for name, figure in figures.items():
                 plot.save(figure, Path(args.plot, f"{name}.{args.plot_format or 'png'}"))
@@ -116,7 +115,7 @@ def _error_tables(analysis: Analysis, n_tags: int) -> Iterator[Table]:
     systems = (*analysis.names, "ensemble")
     scores = zip((*systems, "oracle"), (*analysis.accuracy, analysis.oracle), strict=True)
     yield Table(
-        ["system", measure(analysis)],
+        ["system", "labelled recall" if analysis.labelled else "recall"],
         [[name, percent(score)] for name, score in scores],
         f"Gold words with the right head{' and label' * analysis.labelled} (%)",
     )

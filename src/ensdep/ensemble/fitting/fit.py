@@ -8,9 +8,9 @@ from ...corpus.alignment.aligned import base_index
 from ...corpus.inputs import Parse, Parses, as_corpus
 from ...errors import InputError
 from ...limits import MAX_FOLDS
+from ..correctness import corpora_of
 from ..learned import require_scipy
 from ..selection.pool import check_validation_set
-from .inputs import corpora_of
 from .learned import fit_learned
 from .model import Ensemble
 from .procedure import fit_weights
@@ -80,11 +80,8 @@ def fit(
         return fit_learned(corpora, gold, names, metric, decoder, folds, bool(single_root))
     base, given = None if base is None else base_index(base, len(corpora)), None
     if isinstance(parses, Aligned):
-        own = (
-            0
-            if parses.parses is None
-            else next((k for k, corpus in enumerate(corpora) if corpus is parses.base), None)
-        )
+        places = (k for k, corpus in enumerate(corpora) if corpus is parses.base)
+        own = 0 if parses.parses is None else next(places, None)
         if own is not None and base in (None, own):
             base, given = own, parses
     return fit_weights(

@@ -22,11 +22,17 @@ _ENDINGS = re.compile(r"(\.(conll\w*|txt|out|gz|bz2|xz|zst))+$")
 _SPLITS = {"train", "dev", "valid", "validation", "test"}
 
 
+def _is_unnamed(name: str) -> bool:
+    """Whether `short_names` made the name up, for a corpus that has none."""
+    return re.fullmatch(r"parser \d+", name) is not None
+
+
 def _keys(names: Sequence[str]) -> list[tuple[str, ...]]:
     """What tells each name from the others: its words and numbers, less those that all have."""
     found = (re.findall(r"\d+|[^\W\d_]+", _ENDINGS.sub("", name.casefold())) for name in names)
     parts = [Counter(word for word in words if word not in _SPLITS) for words in found]
-    common = reduce(and_, parts)
+    named = [part for name, part in zip(names, parts, strict=True) if not _is_unnamed(name)]
+    common = reduce(and_, named if len(named) > 1 else parts)
     return [tuple(sorted((part - common).elements())) for part in parts]
 
 
@@ -61,7 +67,7 @@ def misplaced_name(saved: Sequence[str], given: Sequence[str]) -> tuple[int, int
 
 def match_names(saved: Sequence[str], given: Sequence[str]) -> list[int] | None:
     """The saved position of each given name, if the names show them all."""
-    is_same = sorted(saved) == sorted(given) and not saved[0].startswith("parser ")
+    is_same = sorted(saved) == sorted(given) and not _is_unnamed(saved[0])
     places = [place for place in saved_places(saved, given) if place is not None]
     return places if len(places) == len(saved) and (is_same or identify_parsers(saved)) else None
 

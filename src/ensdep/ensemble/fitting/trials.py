@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...limits import MAX_WORDS
 from ...metrics import Counts, evaluate
 from ..correctness import universal_ids
-from ..votes import aggregate_aligned, elect
+from ..votes import aggregate_aligned
 from .logit import Logit
 from .prior import find_prior
 
@@ -111,18 +111,20 @@ class Trials:
                 held_out = self.aligned.take(self._fold_of_sentence == fold)
                 self._folds.append((words, held_out, self._weigher(~words)))
         heads, labels = np.full((2, len(self._fold_of_word)), -1, np.int32)
+        names: Sequence[str] = ()
         for words, held_out, weigher in self._folds:
             weights = weigher.weights(recipe.weighting)
-            outcome = elect(
+            fold_parse = aggregate_aligned(
                 only(held_out, list(weights)),
                 np.array([*weights.values()]),
                 decoder=recipe.decoder,
                 votes=recipe.votes,
                 single_root=self._single_root,
             )
-            heads[words] = outcome.heads
-            labels[words] = -1 if outcome.labels is None else outcome.labels
-        parse = self.aligned.base.with_parse(heads, labels, outcome.label_names)
+            heads[words] = fold_parse.heads
+            if fold_parse.labels is not None:
+                labels[words], names = fold_parse.labels, fold_parse.label_names
+        parse = self.aligned.base.with_parse(heads, labels, names)
         self.counts[recipe] = evaluate(parse, self._gold).counts(self._metric)
         return self.counts[recipe]
 

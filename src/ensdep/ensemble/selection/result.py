@@ -105,9 +105,11 @@ class Selection:
     def to_dict(self) -> dict[str, Any]:
         """Everything above, as JSON can hold it."""
         return {
-            **{
-                name: getattr(self, name) for name in ("method", "alpha", "indices", "names", "uas")
-            },
+            "method": self.method,
+            "alpha": self.alpha,
+            "indices": self.indices,
+            "names": self.names,
+            "uas": self.uas,
             "tuning": [{"alpha": alpha, "uas": uas} for alpha, uas in self.tuning.items()],
             "trace": [asdict(step) for step in self.trace],
         }

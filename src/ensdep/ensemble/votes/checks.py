@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._decoders.tensors import as_array
 from ..._options import check_choice
+from ...corpus.checks import first_outside
 from ...corpus.inputs import check_parser_count
 from ...errors import InputError
 from ...limits import MAX_WORDS
@@ -101,11 +102,8 @@ def check_label_columns(labels: Any, shape: tuple[int, int]) -> NDArray[np.int32
 
 
 def _within(given: NDArray[Any], highest: int, expected: str) -> NDArray[np.int32]:
-    valid = (given >= -1) & (given <= np.int64(highest))
-    if given.dtype.kind == "f":
-        valid &= given == np.floor(given)
-    if not valid.all():
-        parser, word = np.argwhere(~valid)[0]
+    if (wrong := first_outside(given, -1, np.int64(highest))) is not None:
+        parser, word = divmod(wrong, given.shape[1])
         raise InputError(
             f"parser {parser + 1}, word {word + 1}: expected {expected}, "
             f"found {given[parser, word]}"

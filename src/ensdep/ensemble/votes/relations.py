@@ -6,16 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...metrics.universal import universal_label
+from ...metrics.universal import CONTENT_RELATIONS, FUNCTION_RELATIONS, universal_label
 
 RESERVED = ("root", "dep", "ROOT", "DEP")
 """The root word's label and the one for an unknown relation, in their two spellings."""
 
-UNIVERSAL = frozenset(
-    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
-    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
-    punct reparandum vocative xcomp""".split()  # noqa: SIM905
-)
+UNIVERSAL = (CONTENT_RELATIONS | FUNCTION_RELATIONS | {"punct"}) - {"root"}
 """The relations of UD version 2, apart from ``root``."""
 
 

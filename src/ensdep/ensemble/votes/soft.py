@@ -29,7 +29,7 @@ from ..faults import count_faults, warn_of_non_trees
 from ._votes import VoteCounter
 from .checks import check_lengths, check_weights
 from .probabilities import ArcProbabilities, is_probabilities, read_probabilities
-from .voting import Outcome, label_heads
+from .voting import vote_labels
 
 _DECODERS = ("auto", "eisner", "mst", "word")
 _BLOCK_CELLS = 1 << 20
@@ -207,10 +207,8 @@ def aggregate_soft(
         won = np.take_along_axis(scores[:, 1:], chosen[..., None], axis=2)[..., 0]
         shares[words] = won / np.where(cast > 0, cast, 1)
 
-    outcome = Outcome(heads, None, ()) if trees is None else label_heads(counter, trees, heads)
-    result = frame.with_decoded(
-        heads, outcome.labels, outcome.label_names, confidence=shares if confidence else None
-    )
+    codes, names = (None, ()) if trees is None else vote_labels(counter, trees, heads)
+    result = frame.with_decoded(heads, codes, names, confidence=shares if confidence else None)
     if decoder == "word":
         warn_of_non_trees(count_faults(result), single_root)
     return result

@@ -1,7 +1,6 @@
 """From the votes of aligned parsers, already weighted, to one parse."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +9,6 @@ from ...corpus import Aligned, Corpus
 from ...errors import InputError
 from ._votes import VoteCounter
 from .relations import label_set
-
-
-class Outcome(NamedTuple):
-    """The winning head and label of each word, and on request its share of the vote."""
-
-    heads: NDArray[np.int32]
-    labels: NDArray[np.int32] | None
-    label_names: Sequence[str]
-    confidence: NDArray[np.float64] | None = None
 
 
 def pair_labels(aligned: Aligned) -> NDArray[np.int32]:
@@ -33,18 +23,20 @@ def pair_labels(aligned: Aligned) -> NDArray[np.int32]:
     return aligned.labels
 
 
-def label_heads(counter: VoteCounter, aligned: Aligned, heads: NDArray[np.int32]) -> Outcome:
-    """Vote a label for each of `heads`. `counter` holds the labels of `aligned`, if it has any."""
+def vote_labels(
+    counter: VoteCounter, aligned: Aligned, heads: NDArray[np.int32]
+) -> tuple[NDArray[np.int32] | None, Sequence[str]]:
+    """A label for each of `heads`, and their names. `counter` holds the labels of `aligned`."""
     if aligned.labels is None:
-        return Outcome(heads, None, ())
+        return None, ()
     names, reserved, universal = label_set(aligned.label_names, aligned.base.format)
     labels = counter.vote_labels(heads, reserved, universal)
     if len(labels) and labels.max() < 0:  # only parsers with no weight have labels
-        return Outcome(heads, None, ())
-    return Outcome(heads, labels, names)
+        return None, ()
+    return labels, names
 
 
-def elect(
+def aggregate_aligned(
     aligned: Aligned,
     weights: NDArray[np.float64] | None = None,
     *,
@@ -54,8 +46,8 @@ def elect(
     single_root: bool = True,
     confidence: bool = False,
     threads: int = 1,
-) -> Outcome:
-    """Decode the heads, then vote the labels. `weights` is one per parser or one per vote."""
+) -> Corpus:
+    """The base with voted heads and labels. `weights` is one per parser or one per vote."""
     counter = VoteCounter(
         aligned.rows,
         aligned.offsets,
@@ -70,33 +62,6 @@ def elect(
     if votes == "pairs":
         pair_labels(aligned)
     heads = counter.decode(aligned.faults if decoder in ("auto", "dpst") else None)
-    outcome = label_heads(counter, aligned, heads)
-    if not confidence:
-        return outcome
-    shares = counter.shares(heads, outcome.labels if votes == "pairs" else None)
-    return outcome._replace(confidence=shares)
-
-
-def aggregate_aligned(
-    aligned: Aligned,
-    weights: NDArray[np.float64] | None = None,
-    *,
-    decoder: str = "auto",
-    votes: str = "heads",
-    ties: str = "leftmost",
-    single_root: bool = True,
-    confidence: bool = False,
-    threads: int = 1,
-) -> Corpus:
-    """The base corpus with the elected parse in it."""
-    heads, labels, names, shares = elect(
-        aligned,
-        weights,
-        decoder=decoder,
-        votes=votes,
-        ties=ties,
-        single_root=single_root,
-        confidence=confidence,
-        threads=threads,
-    )
+    labels, names = vote_labels(counter, aligned, heads)
+    shares = counter.shares(heads, labels if votes == "pairs" else None) if confidence else None
     return aligned.base.with_decoded(heads, labels, names, confidence=shares)
