@@ -1,179 +1,164 @@
-"""How far `combine` beats the best of its inputs, on the CoNLL 2018 panel and on the WSJ.
+"""How far `combine` beats the best of its inputs: the tables of docs/results.md.
 
-    python -m bench.quality.combine_quality --data DIR
+    python -m bench.quality.combine_quality --data DIR [pools] [modern] [panel] [wsj]
 
-The built-in model is trained four times, each without a quarter of the languages, and a treebank
-is scored by the one that has not seen it. This needs torch, and takes about a quarter of an hour.
-The models are kept in --cache; empty it after changing a feature.
+Run `train_built_in` first, with the same --cache. A CoNLL 2018 treebank is scored by the model that
+has not seen its language; the modern sets and the WSJ by the one that ships.
 """
 
 import argparse
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import rankdata
 from tabulate import tabulate
 
 import ensdep
 from bench.papers.shayegh import wsj
-from bench.quality.panel import data, official
-from ensdep.ensemble.learned import combiner
+from bench.quality.panel import data as panel_data
+from bench.quality.panel import official
+from bench.quality.pools import data
+from bench.quality.pools.scoring import confidence_of, use_built_in
+from ensdep import Corpus
+from ensdep.ensemble.learned.scorer import BUILT_IN
 
-N_FOLDS = 4
 METRICS = {
     "las": "LAS",
-    "mlas": "MLAS",
-    "blex": "BLEX",
     "upos": "UPOS",
     "ufeats": "UFeats",
     "lemmas": "Lemmas",
+    "sentences": "Sentences",
+    "mlas": "MLAS",
+    "blex": "BLEX",
 }
+GOLD_WORDS = 1000
+
+Parsers = dict[str, Corpus]
 
 
-def use_built_in(path: Path) -> None:
-    combiner.BUILT_IN = path
-    combiner.built_in_scorers.cache_clear()
-
-
-def without_fold(folder: Path, fold: int, cache: Path) -> Path:
-    path = cache / f"without-fold-{fold}.json"
-    if not path.exists():
-        from bench.quality.panel import training
-
-        others = [name for number, name in enumerate(data.TREEBANKS) if number % N_FOLDS != fold]
-        training.save(training.train(training.passages_of(folder, others)), path)
-    return path
-
-
-def scores_of(parse: ensdep.Corpus, gold: ensdep.Corpus) -> np.ndarray:
+def scores_of(parse: Corpus, gold: Corpus) -> np.ndarray:
     scores = ensdep.evaluate(parse, gold)
     return 100 * np.array([getattr(scores, metric) for metric in METRICS], float)
 
 
-def confidence_of(parse: ensdep.Corpus, gold: ensdep.Corpus) -> tuple[float, np.ndarray]:
-    """The AUC for finding wrong words, and the excess of confidence in ten bins of equal width."""
-    aligned = ensdep.align([parse, gold], warn=False)
-    universal = np.array([name.partition(":")[0] for name in (*aligned.label_names, "")])
-    right = np.equal(*aligned.heads) & np.equal(*universal[aligned.labels])
-    n_right, confidence = right.sum(), parse.confidence
-    wins = rankdata(confidence)[right].sum() - n_right * (n_right + 1) / 2
-    bins = np.minimum(confidence * 10, 9).astype(int)
-    excess = np.bincount(bins, confidence - right, 10) / len(right)
-    return wins / (n_right * (len(right) - n_right)), excess
-
-
-def results_on(learned_from: data.Part, scored: data.Part) -> dict[str, ensdep.Corpus]:
-    def fitted(part: data.Part, method: str) -> ensdep.Corpus:
-        model = ensdep.fit(part.parses, part.gold, method=method)
-        return model.aggregate(scored.parses, confidence=True)
-
-    return {
-        "`aggregate`, best system first": ensdep.aggregate(scored.parses, confidence=True),
-        "`fit`, the validation part": fitted(learned_from, "weights"),
-        "`combine`, no gold": ensdep.combine(scored.parses),
-        "`combine`, 1,000 gold words": fitted(learned_from.first_words(1000), "learned"),
-        "`combine`, the validation part": fitted(learned_from, "learned"),
-    }
-
-
-def print_table(header: list[str], rows: list[list], floatfmt: str = "+.2f") -> None:
+def print_table(header: list[str], rows: Iterable[list], floatfmt: str = "+.2f") -> None:
     print(tabulate(rows, header, "github", floatfmt=floatfmt), end="\n\n", flush=True)
 
 
-def panel(args: argparse.Namespace) -> None:
-    gains, confidences, faults = defaultdict(list), defaultdict(list), defaultdict(int)
-    for number, treebank in enumerate(data.TREEBANKS):
-        use_built_in(without_fold(args.data, number % N_FOLDS, args.cache))
-        whole = data.load(args.data, treebank)
-        learned_from, scored = whole.validation, whole.test
-        if args.design:
-            scored = learned_from.where(lambda pieces: pieces % 9 == 0)
-            learned_from = learned_from.where(lambda pieces: pieces % 9 != 0)
-        if args.pool:
-            chosen = np.random.default_rng(number).choice(
-                len(data.SYSTEMS), args.pool, replace=False
-            )
-            learned_from, scored = (
-                part.of_systems(sorted(chosen)) for part in (learned_from, scored)
-            )
-        best = np.fmax.reduce([scores_of(parse, scored.gold) for parse in scored.parses])
-        results = results_on(learned_from, scored)
-        for name, result in results.items():
-            gains[name].append(scores_of(result, scored.gold) - best)
-            confidences[name].append(confidence_of(result, scored.gold))
-        pairs = ensdep.aggregate(scored.parses, votes="pairs", confidence=True)
-        confidences['`aggregate`, `votes="pairs"`'].append(confidence_of(pairs, scored.gold))
-        if args.official:
-            official.check_scores(
-                result,
-                scored.gold,
-                dict(zip(METRICS.values(), scores_of(result, scored.gold), strict=True)),
-            )
-            for kind, count in official.level_2_errors(ensdep.combine(whole.parses)).items():
-                faults[kind] += count
+class Results:
+    """For each group of pools and way of combining, the gains over the best input."""
 
-    las = {name: np.array(rows)[:, 0] for name, rows in gains.items()}
-    print_table(
-        ["LAS gain", *las], [[*row] for row in zip(data.TREEBANKS, *las.values(), strict=True)]
-    )
-    print_table(
-        ["mean gain", *METRICS.values(), "LAS losses", "worst", "median"],
-        [
-            [
-                name,
-                *np.nanmean(rows, axis=0),
-                int((las[name] < 0).sum()),
-                las[name].min(),
-                np.median(las[name]),
-            ]
-            for name, rows in gains.items()
-        ],
-    )
-    rows = []
-    for name, each in confidences.items():
-        aucs, excesses = map(np.array, zip(*each, strict=True))
-        errors = np.abs(excesses).sum(axis=1).mean(), np.abs(excesses.mean(axis=0)).sum()
-        rows.append([name, aucs.mean(), *errors])
-    print_table(["confidence", "AUC", "calibration error", "the same, pooled"], rows, ".3f")
-    if args.official:
-        print_table(["udvalidate, level 2", "errors"], [*map(list, faults.items())])
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._args, self._gains, self._checks = args, defaultdict(list), defaultdict(list)
+
+    def add(self, group: str, name: str, parses: Parsers, gold: Corpus) -> None:
+        inputs = np.array([scores_of(parse, gold) for parse in parses.values()])
+        best, result = np.fmax.reduce(inputs), ensdep.combine(parses)
+        gains = scores_of(result, gold) - best
+        self._gains[group, "no gold"].append(gains)
+        checks = [*confidence_of(result, gold)]
+        if self._args.official:
+            errors = [official.syntax_errors(each).total() for each in (result, *parses.values())]
+            checks += [errors[0], min(errors[1:]), errors[0] > min(errors[1:])]
+            official.check_scores(result, gold, {"LAS": gains[0] + best[0]})
+        self._checks[group].append(checks)
+        if self._args.verbose:
+            print(name, *parses, inputs[:, 0].round(1), gains.round(2), np.round(checks, 3))
+        if not self._args.quick:
+            trusted = ensdep.combine(parses, trust=list(parses)[inputs[:, 0].argmax()])
+            self._gains[group, "the best trusted"].append(scores_of(trusted, gold) - best)
+            self._add_learned(group, parses, gold)
+
+    def _add_learned(self, group: str, parses: Parsers, gold: Corpus) -> None:
+        """Gold for the start of the text, and the score on the rest."""
+        whole = panel_data.in_pieces(list(parses.values()), gold)
+        known = whole.first_words(GOLD_WORDS)
+        rest = whole.where(lambda pieces: pieces > known.pieces[-1][-1])
+        if len(rest.gold):
+            model = ensdep.fit(parses, known.gold, method="learned")
+            best = np.fmax.reduce([scores_of(parse, rest.gold) for parse in rest.parses])
+            result = model.aggregate(dict(zip(parses, rest.parses, strict=True)))
+            gains = scores_of(result, rest.gold) - best
+            self._gains[group, f"{GOLD_WORDS:,} gold words"].append(gains)
+
+    def print(self) -> None:
+        rows = []
+        for key, gains in self._gains.items():
+            las = np.array(gains)[:, 0]
+            losses = f"{np.count_nonzero(las < 0)} of {len(las)}"
+            rows.append([*key, *np.nanmean(gains, axis=0), losses, las.min(), np.median(las)])
+        print_table(["mean gain", "", *METRICS.values(), "LAS losses", "worst", "median"], rows)
+        header = ["no gold", "AUC", "calibration error", "level 3 errors", "cleanest", "has more"]
+        rows = [[group, *np.mean(each, axis=0)] for group, each in self._checks.items()]
+        print_table(header[: len(rows[0])], rows, ".3f")
+
+
+def held_out(args: argparse.Namespace, treebank: str) -> None:
+    fold = data.folds(args.data)[treebank.partition("_")[0]]
+    use_built_in(data.model_path(args.cache, fold))
+
+
+def treebanks(args: argparse.Namespace, folder: str) -> Iterator[data.Treebank]:
+    return (data.Treebank(each, args.cache) for each in data.archives(args.data, folder))
+
+
+def on_pools(args: argparse.Namespace, results: Results) -> None:
+    for treebank in treebanks(args, "conll18-pools"):
+        held_out(args, treebank.name)
+        for size in 2, 3, 4:
+            for pool in treebank.pools(size, args.pools):
+                results.add(f"{size} parsers", treebank.name, pool, treebank.gold)
+
+
+def on_modern(args: argparse.Namespace, results: Results) -> None:
+    use_built_in(BUILT_IN)
+    for treebank in treebanks(args, "modern"):
+        results.add("modern", treebank.name, treebank.parses, treebank.gold)
+
+
+def on_panel(args: argparse.Namespace, results: Results) -> None:
+    for treebank in panel_data.TREEBANKS:
+        held_out(args, treebank)
+        test = panel_data.load(args.data, treebank).test
+        parses = dict(zip(panel_data.SYSTEMS, test.parses, strict=True))
+        results.add("9 parsers", treebank, parses, test.gold)
 
 
 def on_the_wsj(folder: Path) -> None:
+    use_built_in(BUILT_IN)
     runs, rows = wsj.Wsj(folder), []
     for pool in wsj.POOL_30, wsj.POOL_25:
         parses, test = runs.validation.of(pool), runs.test.of(pool)
         model = ensdep.fit(parses, runs.validation.gold, method="learned")
-        scores = [runs.test.uas(each) for each in (ensdep.combine(test), model.aggregate(test))]
+        results = ensdep.aggregate(test), ensdep.combine(test), model.aggregate(test)
         best = max(runs.test.individual_uas[parser] for parser in pool)
-        rows.append([f"pool of {len(pool)}", 100 * best, *(100 * np.array(scores))])
-    print_table(["WSJ, UAS", "best parser", "no gold", "the validation set"], rows, ".2f")
+        rows.append(
+            [f"pool of {len(pool)}", 100 * best, *(100 * runs.test.uas(x) for x in results)]
+        )
+    header = ["WSJ, UAS", "best parser", "plain vote", "no gold", "the validation set"]
+    print_table(header, rows, ".2f")
 
 
 def main() -> None:
+    sets = {"pools": on_pools, "modern": on_modern, "panel": on_panel}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("sets", nargs="*", default=[*sets, "wsj"], help="default: all")
     parser.add_argument("--data", type=Path, required=True, metavar="DIR")
     parser.add_argument("--cache", type=Path, default=Path("build/built-in"), metavar="DIR")
-    parser.add_argument(
-        "--pool", type=int, metavar="K", help="K random systems in place of all nine"
-    )
-    parser.add_argument(
-        "--design",
-        action="store_true",
-        help="touch no test part: score a third of the validation part",
-    )
-    parser.add_argument(
-        "--official", action="store_true", help="check the results with udeval and udvalidate"
-    )
+    parser.add_argument("--pools", type=int, default=2, help="of each size from each treebank")
+    parser.add_argument("--quick", action="store_true", help="only with no gold and no trust")
+    parser.add_argument("--official", action="store_true", help="check with udeval and udvalidate")
+    parser.add_argument("--verbose", action="store_true", help="print a line for each pool")
     args = parser.parse_args()
     warnings.simplefilter("ignore", ensdep.InputWarning)
-    shipped = combiner.BUILT_IN
-    panel(args)
-    if not (args.design or args.pool):
-        use_built_in(shipped)
-        on_the_wsj(args.data)
+    for name in args.sets:
+        if name == "wsj":
+            on_the_wsj(args.data)
+        else:
+            sets[name](args, results := Results(args))
+            results.print()
 
 
 if __name__ == "__main__":

@@ -1,25 +1,31 @@
-"""Train the built-in model of `ensdep combine` on the validation parts of the CoNLL 2018 panel.
+"""Train the built-in model of `ensdep combine`.
 
     python -m bench.quality.train_built_in --data DIR
 
-DIR is the data folder, or a clone of github.com/pkolachi/depparse-conll-data. This needs torch,
-and takes a few minutes on one core.
+This needs torch, 5 GB of memory and about ten minutes on one core. --cache keeps the examples, and
+the four models that each lack a fold of the languages. Empty it after changing a feature.
 """
 
 import argparse
 from pathlib import Path
 
-from bench.quality.panel import data, training
-
-OUTPUT = Path(__file__).parents[2] / "src" / "ensdep" / "ensemble" / "learned" / "built_in.json"
+from bench.quality.pools import data, training
+from ensdep.ensemble.learned.scorer import BUILT_IN
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, required=True, metavar="DIR")
-    parser.add_argument("-o", "--output", type=Path, default=OUTPUT, help="default: the package's")
+    parser.add_argument("--cache", type=Path, default=Path("build/built-in"), metavar="DIR")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=BUILT_IN, help="default: the package's"
+    )
     args = parser.parse_args()
-    training.save(training.train(training.passages_of(args.data, data.TREEBANKS)), args.output)
+    args.cache.mkdir(parents=True, exist_ok=True)
+    *held_out, whole = training.train(args.data, args.cache)
+    for fold, model in enumerate(held_out):
+        training.save(model, data.model_path(args.cache, fold))
+    training.save(whole, args.output)
 
 
 if __name__ == "__main__":

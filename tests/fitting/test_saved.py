@@ -68,7 +68,7 @@ def test_applying_is_a_weighted_vote_whole_or_in_chunks(model, pool):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "version 3, which is newer"),
+        ('"version": 1', '"version": 4', "version 4, which is newer"),
         ('"version": 1', '"version": "1"', "version: Expected `int`"),
         ('"version": 1', '"version": ' + "9" * 5000, "damaged"),
         ("ensdep-ensemble", "other", "not a saved ensemble"),

@@ -130,13 +130,6 @@ def test_a_corrected_head_takes_the_label_that_parsers_gave_it():
     assert [result.label_names[each] for each in result.labels] == ["root", "dep", "nmod"]
 
 
-def test_corrected_spaces_and_comments_come_out():
-    text = flat("10000 a b", "# speaker = A\n", misc="_ SpaceAfter=No _") + flat("c", "# n = 2\n")
-    fixed = flat("10~000 a b", "# text = 10~000 a b\n# checked = yes\n").replace("~", " ")
-    result = combine([Corpus.from_string(text) for _ in range(3)], Corpus.from_string(fixed))
-    assert written(result).startswith(f"# sent_id = 1\n{fixed}# sent_id = 2\n# text = c\n# n = 2")
-
-
 def test_a_multiword_token_after_a_gap_is_not_paired_with_words_in_the_gap():
     token = "1-2\tdu" + "\t_" * 8 + "\n"
     before, parsed = flat("Il vient de le dire"), token + flat("de le pain")
@@ -221,7 +214,7 @@ def test_round_trip(model, tmp_path):
     model.save(tmp_path / "model.json")
     assert Ensemble.load(tmp_path / "model.json") == model
     text = (tmp_path / "model.json").read_text("utf-8")
-    assert json.loads(text)["version"] == 2 and "ře" in text
+    assert json.loads(text)["version"] == 3 and "ře" in text
 
 
 def test_version_2_keeps_giving_its_parse():

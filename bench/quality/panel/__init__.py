@@ -1,1 +1,1 @@
-"""The CoNLL 2018 panel: nine systems' submissions on 22 treebanks, and the built-in model."""
+"""The CoNLL 2018 panel: nine systems' submissions on 22 treebanks."""

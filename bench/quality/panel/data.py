@@ -67,11 +67,16 @@ def find_file(data: Path, treebank: str, system: str) -> Path:
 
 
 def load(data: Path, treebank: str) -> Part:
-    """The whole treebank, in pieces that end at every sentence break which all ten files share."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ensdep.InputWarning)
         corpora = [ensdep.read(find_file(data, treebank, name)) for name in (*SYSTEMS, "gold")]
+    return in_pieces(corpora[:-1], corpora[-1])
+
+
+def in_pieces(parses: list[ensdep.Corpus], gold: ensdep.Corpus) -> Part:
+    """A whole text, in pieces that end at every sentence break which all the files share."""
+    corpora = [*parses, gold]
     breaks = [corpus.parts.text.edges[corpus.offsets] for corpus in corpora]
     shared = reduce(np.intersect1d, breaks)
     pieces = [np.searchsorted(shared, each[:-1], side="right") - 1 for each in breaks]
-    return Part(corpora[:-1], corpora[-1], pieces)
+    return Part(parses, gold, pieces)

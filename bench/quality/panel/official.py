@@ -26,13 +26,22 @@ def check_scores(parse: Corpus, gold: Corpus, ours: dict[str, float]) -> None:
             raise AssertionError(f"{metric} is {score}, but {100 * theirs[metric].f1} by udeval")
 
 
-def level_2_errors(corpus: Corpus) -> Counter[str]:
-    """How often udvalidate reports each of its tests."""
+def _report(corpus: Corpus, level: int) -> str:
     command = [sys.executable, "-c", "from udtools.cli import main; main()"]
-    options = ["--lang", "ud", "--level", "2", "--max-err", "0"]
+    options = ["--lang", "ud", "--level", str(level), "--max-err", "0"]
     done = subprocess.run(
         [*command, *options], input=text_of(corpus), capture_output=True, encoding="utf-8"
     )
-    if not re.search(r"PASSED|FAILED", done.stdout + done.stderr):
+    if not re.search(r"PASSED|FAILED", report := done.stdout + done.stderr):
         raise RuntimeError(done.stderr)
-    return Counter(re.findall(r"\[L\d (?!WARNING)\w+ ([\w-]+)\]", done.stdout + done.stderr))
+    return report
+
+
+def level_2_errors(corpus: Corpus) -> Counter[str]:
+    """How often udvalidate reports each of its tests."""
+    return Counter(re.findall(r"\[L\d (?!WARNING)\w+ ([\w-]+)\]", _report(corpus, 2)))
+
+
+def syntax_errors(corpus: Corpus) -> Counter[str]:
+    """Likewise, for the tests of syntax at level 3."""
+    return Counter(re.findall(r"\[L3 SYNTAX ([\w-]+)\]", _report(corpus, 3)))

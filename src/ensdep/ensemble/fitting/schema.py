@@ -1,6 +1,7 @@
 """The content of a saved ensemble's file, as msgspec checks it.
 
-Version 1 holds weights. Version 2 adds `single_root` and `scorers`.
+Version 1 holds weights. Version 2 adds `single_root` and `scorers`. Version 3 adds a scorer's
+`judge` and `undisputed`, and a network's `categories`.
 """
 
 from typing import Annotated, Any, Literal, TypedDict
@@ -10,7 +11,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ...limits import MAX_COMBINED_PARSERS, MAX_PARSERS
-from ..learned import DECODERS, Scorer, built_in_scorers
+from ..learned import DECODERS, Network, Scorer, built_in_scorers
 from ..votes import check_options
 from .order import MAX_WATCHED
 
@@ -98,26 +99,52 @@ def _check_learned(file: File, scorers: dict[str, Scorer], content: dict[str, An
         f"parsers: expected up to {MAX_COMBINED_PARSERS} distinct names",
     )
     for task, scorer in scorers.items():
-        place, network = f"scorers.{task}", scorer.network
-        n_inputs, n_units = len(network.features) + 1, len(network.hidden)
-        # msgspec passes over the unknown keys of a dataclass.
-        _require(content[task].keys() <= set(Scorer.__match_args__), f"{place}: unknown field")
-        _require(
-            set(network.features) <= set(known[task].network.features), f"{place}: unknown feature"
-        )
-        _require(max(n_inputs, n_units) <= 1000, f"{place}: over 1,000 features or units")
-        _require(
-            set(map(len, network.hidden)) == {n_inputs}
-            and len(network.output) == n_inputs + n_units,
-            f"{place}: the numbers of weights do not fit {n_inputs - 1} features",
-        )
-        _require(scorer.follows in (None, *names), f"{place}.follows: expected a parser's name")
-        indicators = [value for table in scorer.indicators.values() for value in table.values()]
-        for key, values in (
-            ("network", np.append(network.hidden, network.output)),
-            ("indicators", np.array(indicators)),
-        ):
-            _require((abs(values) <= 1e6).all(), f"{place}.{key}: expected -1e6 to 1e6")
+        _check_scorer(f"scorers.{task}", scorer, content[task], known[task], names)
+
+
+def _check_scorer(
+    place: str, scorer: Scorer, content: dict[str, Any], built_in: Scorer, parsers: set[str]
+) -> None:
+    """The built-in scorer has every feature that there is for its task."""
+    # msgspec passes over the unknown keys of a dataclass.
+    _require(content.keys() <= set(Scorer.__match_args__), f"{place}: unknown field")
+    _require(scorer.follows in (None, *parsers), f"{place}.follows: expected a parser's name")
+    for table in scorer.indicators.values():
+        _check_range(f"{place}.indicators", list(table.values()))
+    features = set(built_in.network.features)
+    unjudged = {name for name in features if not name.startswith("judged ")}
+    plain = {name for name in unjudged if not name.startswith("first ")}
+    categories = set(built_in.judge.first_pass.categories or ()) if built_in.judge else set()
+    _check_network(place, scorer.network, features if scorer.judge else plain, categories)
+    if scorer.judge:
+        _check_network(f"{place}.judge", scorer.judge.first_pass, plain, categories)
+        _require(scorer.judge.weights.keys() <= unjudged, f"{place}.judge: unknown feature")
+        _check_range(f"{place}.judge.weights", list(scorer.judge.weights.values()))
+    if own := scorer.undisputed:
+        _require(not own.undisputed, f"{place}.undisputed: unknown field")
+        _check_scorer(f"{place}.undisputed", own, content["undisputed"], built_in, parsers)
+
+
+def _check_network(place: str, network: Network, features: set[str], categories: set[str]) -> None:
+    n_inputs, n_units = len(network.features) + 1, len(network.hidden)
+    tables = network.categories or {}
+    _require(
+        set(network.features) <= features and tables.keys() <= categories,
+        f"{place}: unknown feature",
+    )
+    _require(max(n_inputs, n_units) <= 1000, f"{place}: over 1,000 features or units")
+    _require(
+        set(map(len, network.hidden)) == {n_inputs}
+        and len(network.output) == n_inputs + n_units
+        and all(set(map(len, table)) == {n_units} for table in tables.values()),
+        f"{place}: the numbers of weights do not fit {n_inputs - 1} features",
+    )
+    for values in network.hidden, network.output, *tables.values():
+        _check_range(f"{place}.network", values)
+
+
+def _check_range(place: str, values: Any) -> None:
+    _require((np.abs(values) <= 1e6).all(), f"{place}: expected -1e6 to 1e6")
 
 
 def _require(holds: object, fault: str) -> None:

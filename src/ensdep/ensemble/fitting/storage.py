@@ -15,20 +15,27 @@ from .order import Fingerprint
 from .record import FitReport, Record
 
 FORMAT = "ensdep-ensemble"
-VERSION = 2
+VERSION = 3
+_SINCE_3 = "judge", "undisputed", "categories"
 
 
 def to_dict(record: Record) -> dict[str, Any]:
     """In the lowest version that holds the record, which the most releases read."""
     report, fingerprint = record.report, record.fingerprint
     added: dict[str, Any] = {}
+    scorers = record.scorers or {}
     if record.scorers or not record.single_root:
         added["single_root"] = record.single_root
     if record.scorers:
-        added["scorers"] = {task: asdict(scorer) for task, scorer in record.scorers.items()}
+        added["scorers"] = {
+            task: asdict(scorer, dict_factory=_without_unused) for task, scorer in scorers.items()
+        }
+    is_new = any(
+        each.judge or each.undisputed or each.network.categories for each in scorers.values()
+    )
     return {
         "format": FORMAT,
-        "version": VERSION if added else 1,
+        "version": 3 if is_new else 2 if added else 1,
         "weighting": record.weighting,
         "decoder": record.decoder,
         "votes": record.votes,
@@ -48,6 +55,10 @@ def to_dict(record: Record) -> dict[str, Any]:
         },
         **added,
     }
+
+
+def _without_unused(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in pairs if value is not None or key not in _SINCE_3}
 
 
 def dumps(record: Record) -> bytes:

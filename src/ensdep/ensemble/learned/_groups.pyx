@@ -1,9 +1,9 @@
-"""Grouping without sorting, for the features of a learned ensemble."""
+"""The inner loops of a learned ensemble: grouping without sorting, and sums in a fixed order."""
 
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from ..._decoders.arrays cimport doubles, int32s, int64s
+from ..._decoders.arrays cimport doubles, floats, int32s, int64s
 
 import numpy as np
 
@@ -55,29 +55,55 @@ cdef Py_ssize_t number_pairs(firsts, seconds) except -1:
     return count
 
 
-def sum_elsewhere(keys, values, items):
-    """For each entry, the sum of the values that have its key and lie in other runs of `items`."""
-    cdef Py_ssize_t i, start = 0, stop = 0, size = len(keys)
+def sum_elsewhere(keys, shares, items, rows, proposers):
+    """Three sums for each of the `rows`, over the entries with its key in other runs of `items`.
+
+    They are of the shares, of the entries that are unopposed, and of the other `rows` that its
+    proposers propose, as a mean over those. `proposers` is ``(rows, parsers)``.
+    """
     keys, items = np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(items, np.int64)
-    values = np.ascontiguousarray(values, np.float64)
-    totals, result = np.bincount(keys, values), np.empty(size)
-    scratch = np.zeros(len(totals))
+    rows, shares = np.ascontiguousarray(rows, np.int64), np.ascontiguousarray(shares, np.float32)
+    proposers = np.ascontiguousarray(proposers.T, np.float32)
+    cdef Py_ssize_t i, j, k, size = len(keys), n_rows = len(rows), n_parsers = len(proposers)
+    cdef Py_ssize_t n_keys = int(keys.max(initial=0)) + 1
+    totals, counts = np.zeros(2 * n_keys), np.zeros(n_keys, np.float32)
+    result, weights = np.zeros((3, n_rows)), np.zeros(n_rows)
     cdef const int64_t* key = int64s(keys, size)
     cdef const int64_t* item = int64s(items, size)
-    cdef const double* value = doubles(values, size)
-    cdef const double* total = doubles(totals.view(np.float64), 0)
-    cdef double* own = doubles(scratch, 0)
-    cdef double* out = doubles(result, size)
+    cdef const int64_t* row = int64s(rows, n_rows)
+    cdef const float* share = floats(shares, size)
+    cdef const float* proposer = floats(proposers, n_rows * n_parsers)
+    cdef double* total = doubles(totals, 0)
+    cdef float* count = floats(counts, 0)
+    cdef double* weight = doubles(weights, 0)
+    cdef double* out = doubles(result, 0)
+    cdef double* own = out + 2 * n_rows
+    cdef double shared, unopposed
     with nogil:
-        while start < size:
-            while stop < size and item[stop] == item[start]:
-                own[key[stop]] += value[stop]
-                stop += 1
-            for i in range(start, stop):
-                out[i] = max(total[key[i]] - own[key[i]], 0.0)
-            for i in range(start, stop):
-                own[key[i]] = 0
-            start = stop
+        for i in range(size):
+            total[2 * key[i]] += share[i]
+            total[2 * key[i] + 1] += share[i] > 0.999
+        for k in range(n_rows):
+            i = j = row[k]
+            shared, unopposed = total[2 * key[i]], total[2 * key[i] + 1]
+            while j and item[j - 1] == item[i]:
+                j -= 1
+            while j < size and item[j] == item[i]:
+                shared -= share[j] * (key[j] == key[i])
+                unopposed -= (share[j] > 0.999) & (key[j] == key[i])
+                j += 1
+            out[k], out[n_rows + k] = max(shared, 0.0), unopposed
+        for _ in range(n_parsers):
+            for k in range(n_rows):
+                count[key[row[k]]] += proposer[k]
+            for k in range(n_rows):
+                own[k] += proposer[k] * (count[key[row[k]]] - 1)
+                weight[k] += proposer[k]
+            for k in range(n_rows):
+                count[key[row[k]]] = 0
+            proposer += n_rows
+        for k in range(n_rows):
+            own[k] /= max(weight[k], 1.0)
     return result
 
 
@@ -97,3 +123,94 @@ def best_of(values, items):
             elif value[i] > value[best[count - 1]]:
                 best[count - 1] = i
     return result[:count]
+
+
+def weighted(matrix, weights):
+    """``matrix @ weights`` in float32. Unlike BLAS, it adds in the same order on every machine."""
+    columns = np.ascontiguousarray(matrix.T, np.float32)
+    weights = np.ascontiguousarray(weights, np.float32)
+    cdef Py_ssize_t i, k, size = len(matrix), count = len(weights)
+    result = np.zeros(size, np.float32)
+    cdef const float* column = floats(columns, size * count)
+    cdef const float* weight = floats(weights, count)
+    cdef float* out = floats(result, size)
+    cdef float factor
+    with nogil:
+        for k in range(count):
+            factor = weight[k]
+            for i in range(size):
+                out[i] += factor * column[i]
+            column += size
+    return result
+
+
+cdef extern from *:
+    """
+    /* Scores UNITS rectified units for one candidate. The sums are named one by one, so that
+       they stay in vector registers, and each runs in one order on every machine. */
+    #define UNITS 32
+    #define EACH(step) \\
+        step(0) step(1) step(2) step(3) step(4) step(5) step(6) step(7)
+    #define DECLARE(k) float sum##k[4] = {0};
+    #define ADD(k) for (int u = 0; u < 4; u++) sum##k[u] += row[4 * k + u];
+    #define ADD_TIMES(k) for (int u = 0; u < 4; u++) sum##k[u] += value * row[4 * k + u];
+    #define STORE(k) for (int u = 0; u < 4; u++) sums[4 * k + u] = sum##k[u];
+    static float score_units(const float *weights, const float *values, Py_ssize_t n_values,
+                             const int32_t *rows, Py_ssize_t n_rows, const float *output) {
+        float sums[UNITS], totals[4] = {0};
+        EACH(DECLARE)
+        for (Py_ssize_t f = 0; f < n_values; f++) {
+            const float value = values[f], *row = weights + f * UNITS;
+            EACH(ADD_TIMES)
+        }
+        for (Py_ssize_t c = 0; c < n_rows; c++) {
+            const float *row = weights + (Py_ssize_t)rows[c] * UNITS;
+            EACH(ADD)
+        }
+        EACH(STORE)
+        for (int u = 0; u < UNITS; u++) sums[u] = (sums[u] > 0 ? sums[u] : 0) * output[u];
+        for (int k = 0; k < UNITS; k += 4)
+            for (int u = 0; u < 4; u++) totals[u] += sums[k + u];
+        return (totals[0] + totals[1]) + (totals[2] + totals[3]);
+    }
+    """
+    enum: UNITS
+    float score_units(
+        const float* weights, const float* values, Py_ssize_t n_values,
+        const int32_t* rows, Py_ssize_t n_rows, const float* output,
+    ) noexcept nogil
+
+BLOCK = UNITS
+
+
+def hidden_scores(values, rows, weights, output):
+    """The weighted sum of a layer's rectified units, for each column of `values` and `rows`.
+
+    `weights` is ``(blocks, inputs, BLOCK)``. Its first inputs are multiplied by the `values`, and
+    those that `rows` names are added.
+    """
+    cdef Py_ssize_t i, k, block, size = values.shape[1], n_values = len(values), n_rows = len(rows)
+    cdef Py_ssize_t n_blocks = len(weights), n_inputs = weights.shape[1]
+    if n_values > n_inputs or rows.size and not 0 <= rows.min() <= rows.max() < n_inputs:
+        raise ValueError("an input has no weights")
+    result = np.zeros(size, np.float32)
+    own_values, own_rows = np.empty(n_values, np.float32), np.empty(n_rows, np.int32)
+    cdef const float* value = floats(values, n_values * size)
+    cdef const int32_t* row = int32s(rows, n_rows * size)
+    cdef const float* weight = floats(weights, n_blocks * n_inputs * UNITS)
+    cdef const float* factor = floats(output, n_blocks * UNITS)
+    cdef float* own_value = floats(own_values, 0)
+    cdef int32_t* own_row = int32s(own_rows, 0)
+    cdef float* out = floats(result, 0)
+    with nogil:
+        for i in range(size):
+            for k in range(n_values):
+                own_value[k] = value[k * size + i]
+            for k in range(n_rows):
+                own_row[k] = row[k * size + i]
+            for block in range(n_blocks):
+                out[i] += score_units(
+                    weight + block * n_inputs * UNITS, own_value, n_values,
+                    own_row, n_rows, factor + block * UNITS,
+                )
+    return result

@@ -49,8 +49,9 @@ class Adaptation:
         self._start, self._items = start, choices.items
         self.right, self.known = right, known
         prior = PRIORS.get(choices.task, PRIORS["tag"])
-        inputs = start.network.inputs(choices)
-        self.scores = np.array(start.network.output) @ inputs
+        features = start.features(choices)
+        inputs = start.network.inputs(features, len(known))
+        self.scores = start.network(features, len(known)).astype(np.float64)
         """Before any change."""
         # Where gold allows several candidates, it says nothing of how they compare.
         allowed = probabilities(self.scores, self._items) * (right > 0)
@@ -139,7 +140,8 @@ class Adaptation:
             kept = kept[np.abs(values[kept]) >= 0.01]
             pairs = zip(spelled(template, keys[kept]), values[kept].tolist(), strict=True)
             indicators[template.name] = dict(sorted(pairs))
-        return Scorer(replace(network, output=output.round(_DIGITS + 1).tolist()), indicators)
+        network = replace(network, output=output.round(_DIGITS + 1).tolist())
+        return replace(self._start, network=network, indicators=indicators)
 
 
 def _spread(template: Template, prior: Prior) -> float:

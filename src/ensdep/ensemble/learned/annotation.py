@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...corpus.arrays import Int64
-from .arc_features import Context, arc_choices
+from .arc_features import ArcEvidence, Context
 from .arcs import Arcs, ArcVotes, arc_votes, gold_cells
 from .breaks import vote_breaks
 from .choices import Decide, Floats, trusting
-from .decoding import Parse, Settings, decode
+from .decoding import Parse, Settings, decode, given, runner_up
 from .matching import Match, Matcher
 from .passage import Passage, Words
 from .tags import vote_tags
@@ -18,16 +18,20 @@ from .tokens import Segmented, vote_tokens
 
 
 class Annotation(NamedTuple):
+    passage: Passage
     words: Words
     parse: Parse
-    runner_up: Parse
-    """Each word's likeliest other arc; the head is -1 where there is none."""
     matches: list[Match]
     gold: Match | None
     votes: ArcVotes
     arcs: Arcs
     chances: Floats
     """The probability of each of `arcs`."""
+
+    @property
+    def runner_up(self) -> Parse:
+        """Each word's likeliest other arc; the head is -1 where there is none."""
+        return runner_up(self.passage, self.votes, self.arcs, self.chances, self.parse)
 
 
 def segment(
@@ -54,17 +58,17 @@ def annotate(
         decide = trusting(decide, passage.parsers.names.index(settings.trust))
     segmented, matches, offsets, breaks = segment(passage, decide, marked, corrected=corrected)
     gold = Matcher(passage, segmented.words)(passage.gold) if passage.gold else None
-    columns, agreeing = vote_tags(passage, segmented, matches, gold, decide, corrected=corrected)
-    words = replace(segmented.words, offsets=offsets, columns=columns)
+    tags = vote_tags(passage, segmented, matches, gold, decide, corrected=corrected)
+    words = replace(segmented.words, offsets=offsets, columns=tags.columns)
     votes = arc_votes(passage, offsets, passage.parses, matches)
     cells = gold_cells(passage, offsets, gold)
-    context = Context(words, agreeing, segmented.certainty, breaks)
-    choices, arcs = arc_choices(passage, votes, context, cells)
-    chances = decide(choices)
-    kept = cells if corrected else None
-    parse, runner_up = decode(passage, votes, offsets, arcs, chances, settings, kept)
-    return Annotation(words, parse, runner_up, matches, gold, votes, arcs, chances)
-
-
-def with_corrections(passage: Passage, annotation: Annotation, single_root: bool) -> Annotation:
-    return annotation
+    context = Context(words, tags.agreeing, segmented.certainty, breaks)
+    evidence = ArcEvidence(passage, votes, context, cells)
+    arcs, chances = evidence.arcs, evidence.chances(decide)
+    if kept := cells if corrected else None:
+        arcs, chances = given(passage, arcs, chances, kept)
+    analyses = tags.analyses
+    parse, changed = decode(passage, evidence.syntax, arcs, chances, analyses, settings, kept)
+    for name, values in analyses.columns.items():
+        words.columns[name][analyses.words[changed]] = values[changed]
+    return Annotation(passage, words, parse, matches, gold, votes, arcs, chances)

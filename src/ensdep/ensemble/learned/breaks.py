@@ -41,7 +41,7 @@ def vote_breaks(
     if len(disputed):
         votes = proposers, cast.astype(np.float32)
         chances[disputed] = decide(_choices(passage, segmented, matches, *votes, disputed))
-    for given in getattr(passage, "base", None), passage.gold if corrected else None:
+    for given in passage.base, passage.gold if corrected else None:
         if given:
             known = given.covers(positions, positions)
             chances[known] = np.isin(positions[known], np.concatenate(given.sentence_spans))
@@ -62,7 +62,7 @@ def _choices(
     voters = evidence.voters_on_proposals(proposers, cast)
     weights = voters.weights["not copied"]
     shares = evidence.share(all_proposers, all_cast, weights)
-    opponents = (cast - proposers) * weights
+    opponents = (cast - proposers) * weights.astype(np.float64)
     opponents /= opponents.sum(axis=1, keepdims=True)
 
     # A parser that sees one sentence here, yet joins its halves by one loose arc, half agrees.

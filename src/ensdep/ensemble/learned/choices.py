@@ -4,7 +4,7 @@ Each item (a word, a token, a place for a sentence break) has candidates, of whi
 right. A conditional logit gives their probabilities, with one more outcome for "none is right".
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +17,29 @@ from ._groups import best_of
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
+
+
+Group = dict[str, NDArray[Any]]
+"""Features by name. One whose values are integers is a category."""
+
+SEGMENTATION = "token", "break"
+"""The tasks in which each item is one candidate, which parsers are for or against."""
+
+
+class Features(dict[str, NDArray[Any]]):
+    """Those `known`, and further `groups` that are computed only as far as a model asks."""
+
+    def __init__(self, known: Mapping[str, NDArray[Any]], groups: Iterable[Group]) -> None:
+        self._known, self._groups = known, iter(groups)
+
+    def __missing__(self, name: str) -> NDArray[Any]:
+        if name in self._known:
+            return self._known[name]
+        for group in self._groups:
+            self.update(group)
+            if name in group:
+                return group[name]
+        return self._known[name]
 
 
 class Template(NamedTuple):
@@ -40,7 +63,7 @@ class Choices:
     """Each candidate's item. It rises, and may skip items."""
     positions: Int64
     """Where in the text each candidate's item is."""
-    features: dict[str, Floats]
+    features: Group
     """Numbers that name no parser and no language."""
     templates: Callable[[], Iterator[Template]]
     """The features that only gold can weigh: parsers, words, tags and labels."""
@@ -51,6 +74,9 @@ class Choices:
     cast: Floats
     """Likewise, 1 where the parser votes on the item."""
     parsers: tuple[str, ...]
+    places: tuple[Int64, Int64] | None = None
+    """For arcs: each candidate's head among all the words, and each word's sentence."""
+    is_disputed: bool = True
 
 
 Decide = Callable[[Choices], Floats]
@@ -66,7 +92,7 @@ def trusting(decide: Decide, parser: int) -> Decide:
     def biased(choices: Choices) -> Floats:
         chances = decide(choices)
         own, votes = choices.proposers[:, parser], choices.cast[:, parser]
-        if choices.task in ("token", "break"):
+        if choices.task in SEGMENTATION:
             odds = chances * _TRUST ** (2 * own - votes)
             return np.asarray(odds / (odds + 1 - chances))
         odds, items = chances * _TRUST**own, choices.items
@@ -75,6 +101,11 @@ def trusting(decide: Decide, parser: int) -> Decide:
         )
 
     return biased
+
+
+def rows_of(matrix: NDArray[Any], rows: Integers) -> NDArray[Any]:
+    """Some rows of a tall matrix. It lies column by column, as NumPy is slow along short rows."""
+    return np.asarray(matrix.T.take(rows, axis=1).T)
 
 
 def group_starts(items: Integers) -> Int64:
@@ -106,8 +137,8 @@ def best_rival(values: Floats, items: Integers) -> Floats:
     """The largest value among the other candidates of each one's item, or 0."""
     best, others = best_of(values, items), values.copy()
     others[best] = 0
-    rivals = per_group(np.maximum, values, items)
-    rivals[best] = np.maximum.reduceat(others, group_starts(items))
+    rivals = np.repeat(values[best], np.diff(group_starts(items), append=len(items)))
+    rivals[best] = others[best_of(others, items)]
     return rivals
 
 

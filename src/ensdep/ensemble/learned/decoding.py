@@ -1,30 +1,32 @@
 """From the probabilities of arcs to trees with labels and confidence."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._decoders._core import NON_PROJECTIVE, tree_faults
-from ..._decoders.labelled import choose_candidates, unique_groups
-from ...corpus.arrays import Int32, Int64, Mask, bounds, word_indices
+from ...corpus.arrays import Int32, Int64, Mask, bounds
 from ..votes import decode_votes
-from ._groups import best_of, number
+from ._groups import best_of
 from .arcs import Arcs, ArcVotes, Cells
 from .choices import Floats, ranks_in_group
 from .evidence import leader
 from .passage import Passage
+from .tags import Analyses
+from .universal.inventory import RELATIONS
+from .universal.repair import Tree, repair
+from .universal.syntax import Syntax
 
 DECODERS = ("auto", "eisner", "mst")
 
 # A right head under a wrong label is worth this much of a right arc.
 _HEAD_ALONE = 0.25
-# Some treebanks do allow two objects. A repeat stays if removing it costs this many expected arcs.
-_MAX_LOSS = 0.5
 # When one cell of an arc is corrected, the odds on the other cell fall by these factors: for a
 # candidate that had the first one wrong, and for "none is right".
 _OTHER_CELL, _NEITHER = 0.05, 0.3
 _SUREST = 0.999  # so that in a file too, only a corrected word has a confidence of 1
-_MAX_EFFORT = 10**6  # of the search for one sentence with unique labels
 
 
 class Settings(NamedTuple):
@@ -44,97 +46,115 @@ class Parse(NamedTuple):
 
 def decode(
     passage: Passage,
-    votes: ArcVotes,
+    syntax: Syntax,
+    arcs: Arcs,
+    chances: Floats,
+    analyses: Analyses,
+    settings: Settings,
+    kept: Cells | None,
+) -> tuple[Parse, Int64]:
+    """The trees with the most expected right arcs, and the `analyses` that words change to."""
+    votes, offsets = syntax.votes, syntax.words.offsets
+    size, lengths = int(offsets[-1]), np.diff(offsets)
+    faults = tree_faults(votes.heads, offsets)
+    heads, winners = _best_trees(passage, offsets, arcs, chances, faults, settings, kept)
+    # An arc that only the tree calls for takes the word's likeliest label, and a part of the
+    # probability that no candidate is right.
+    relations = _likeliest_relations(passage, arcs, chances, size)
+    unproposed = (1 - np.bincount(arcs.words, chances, size)) / np.repeat(lengths + 1, lengths)
+    confidence = unproposed.copy()
+    relations[arcs.words[winners]] = arcs.relations[winners]
+    confidence[arcs.words[winners]] = chances[winners]
+    labels = _subtyped(passage, votes, heads, relations)
+    keeps_head = keeps_label = np.zeros(size, bool)
+    if kept:
+        keeps_head, keeps_label = kept.heads == heads, kept.labels >= 0
+        labels = np.where(keeps_label, kept.labels, labels)
+
+    changed = np.zeros(0, np.int64)
+    if passage.is_ud:
+        is_projective = np.full(len(faults), settings.decoder == "eisner")
+        if settings.decoder == "auto":
+            is_projective = faults & NON_PROJECTIVE == 0
+        codes = np.where(labels >= 0, syntax.of_label[labels], np.int32(RELATIONS.index("dep")))
+        tree = Tree(heads, codes, keeps_head, keeps_label, is_projective)
+        coded = arcs._replace(relations=syntax.of_relation.take(arcs.relations))
+        coded.relations[winners] = codes[arcs.words[winners]]  # an outer subject has its own code
+        heads, codes, changed = repair(
+            passage, syntax, tree, coded, chances, analyses, _HEAD_ALONE, settings.single_root
+        )
+        words = np.flatnonzero((heads != tree.heads) | (codes != tree.relations))
+        is_taken = (coded.heads == heads[arcs.words]) & (coded.relations == codes[arcs.words])
+        confidence[words] = np.maximum(
+            np.bincount(arcs.words, chances * is_taken, size), unproposed
+        )[words]
+        words = words[~keeps_label[words]]
+        labels[words] = _labels_for(passage, syntax, words, heads[words], codes[words])
+
+    confidence = confidence.clip(0, _SUREST)
+    confidence[keeps_head & (keeps_label | (not passage.names["deprel"]))] = 1
+    return Parse(heads, labels, confidence), changed
+
+
+def runner_up(
+    passage: Passage, votes: ArcVotes, arcs: Arcs, chances: Floats, parse: Parse
+) -> Parse:
+    """Each word's likeliest other arc; the head is -1 where there is none."""
+    words, size = arcs.words, len(parse.heads)
+    relations = passage.relation_of(parse.labels)[words]
+    is_other = (arcs.heads != parse.heads[words]) | (arcs.relations != relations)
+    second = best_of(np.where(is_other, chances, -1), words)
+    second = second[is_other[second]]
+    heads, relations = np.full((2, size), -1, np.int32)
+    confidence, at = np.zeros(size), words[second]
+    heads[at], relations[at] = arcs.heads[second], arcs.relations[second]
+    confidence[at] = chances[second]
+    return Parse(heads, _subtyped(passage, votes, heads, relations), confidence)
+
+
+def _best_trees(
+    passage: Passage,
     offsets: Int64,
     arcs: Arcs,
     chances: Floats,
+    faults: NDArray[np.uint8],
     settings: Settings,
-    kept: Cells | None = None,
-) -> tuple[Parse, Parse]:
-    """The trees with the most expected right arcs, and each word's runner-up."""
-    n_words = int(offsets[-1])
-    if kept:
-        arcs, chances = _given(passage, arcs, chances, kept)
-    arc_of = (
-        np.cumsum((np.diff(arcs.words, prepend=-1) != 0) | (np.diff(arcs.heads, prepend=0) != 0))
-        - 1
-    )
+    kept: Cells | None,
+) -> tuple[Int32, Int64]:
+    """The HEAD column, and the candidates that it takes."""
+    is_new = (np.diff(arcs.words, prepend=-1) != 0) | (np.diff(arcs.heads, prepend=0) != 0)
+    arc_of, lengths = np.cumsum(is_new) - 1, np.diff(offsets)
     best = best_of(chances, arc_of)
     words = arcs.words[best]
     ranks = ranks_in_group(words)
-    heads = np.full((ranks.max(initial=0) + 1, n_words), -1, np.int32)
+    heads = np.full((ranks.max(initial=0) + 1, offsets[-1]), -1, np.int32)
     weights = np.zeros(heads.shape)
     heads[ranks, words] = arcs.heads[best]
-    scores = chances + _HEAD_ALONE * np.bincount(arc_of, chances)[arc_of]
-    weights[ranks, words] = scores[best]
-    faults = tree_faults(votes.heads, offsets)
+    weights[ranks, words] = chances[best] + _HEAD_ALONE * np.bincount(arc_of, chances)
     if kept:
-        # No sum of probabilities outweighs a correction.
-        must = np.repeat(2.0 * np.diff(offsets), np.diff(offsets))
+        # No sum of probabilities outweighs a correction, and a word with a label is not the root.
+        must = np.repeat(2.0 * lengths, lengths)
         may_be_root = (kept.heads < 0) & (kept.labels < 0) & (passage.root >= 0)
         may_be_root &= settings.single_root
         heads = np.vstack([heads, np.where(may_be_root, np.int32(0), kept.heads)])
         weights = np.vstack([weights, np.where(may_be_root, must, 2 * must)])
 
-    def trees(decoder: str) -> Int32:
-        return decode_votes(
-            heads,
-            offsets,
-            weights,
-            decoder=decoder,
-            single_root=settings.single_root,
-            faults=faults,
-        )
-
-    chosen = trees(settings.decoder)
-    if kept and (is_overruled := _overruled(passage, kept, chosen)).any():
-        crosses = np.diff(bounds(is_overruled.view(np.uint8))[offsets]) > 0
-        chosen = np.where(np.repeat(crosses, np.diff(offsets)), trees("mst"), chosen)
-
-    winners = best[arcs.heads[best] == chosen[words]]
-    if passage.root >= 0:
-        is_projective = np.full(len(faults), settings.decoder == "eisner")
-        if settings.decoder == "auto":
-            is_projective = faults & NON_PROJECTIVE == 0
-        allowed = np.where(chances > 0, scores, -np.inf)
-        winners = _without_repeats(
-            passage, votes, offsets, arcs, allowed, winners, is_projective, settings.single_root
-        )
-        chosen[arcs.words[winners]] = arcs.heads[winners]
-    # An arc that only the tree calls for takes the word's likeliest label, and a part of the
-    # probability that no candidate is right.
-    relations = _likeliest_relations(passage, arcs, chances, n_words)
-    lengths = np.diff(offsets)
-    confidence = (1 - np.bincount(arcs.words, chances, n_words)) / np.repeat(lengths + 1, lengths)
-    relations[arcs.words[winners]] = arcs.relations[winners]
-    confidence[arcs.words[winners]] = chances[winners]
-
-    others = chances.copy()
-    others[winners] = -1
-    second = best_of(others, arcs.words)
-    second = second[others[second] >= 0]
-    rival_heads, rival_relations = np.full((2, n_words), -1, np.int32)
-    rival_chances = np.zeros(n_words)
-    at = arcs.words[second]
-    rival_heads[at], rival_relations[at] = arcs.heads[second], arcs.relations[second]
-    rival_chances[at] = chances[second]
-    labels, confidence = _subtyped(passage, votes, chosen, relations), confidence.clip(0, _SUREST)
-    if kept:
-        labels = np.where(kept.labels >= 0, kept.labels, labels)
-        is_labelled = (kept.labels >= 0) | (not passage.names["deprel"])
-        confidence[(kept.heads == chosen) & is_labelled] = 1
-    return (
-        Parse(chosen, labels, confidence),
-        Parse(rival_heads, _subtyped(passage, votes, rival_heads, rival_relations), rival_chances),
+    trees = partial(
+        decode_votes, heads, offsets, weights, single_root=settings.single_root, faults=faults
     )
+    chosen = trees(decoder=settings.decoder)
+    if kept and (is_overruled := _overruled(passage, kept, chosen)).any():
+        must_cross = np.diff(bounds(is_overruled.view(np.uint8))[offsets]) > 0
+        chosen = np.where(np.repeat(must_cross, lengths), trees(decoder="mst"), chosen)
+    return chosen, best[arcs.heads[best] == chosen[words]]
 
 
 def _overruled(passage: Passage, kept: Cells, heads: Int32) -> Mask:
     is_labelled = (kept.labels >= 0) & (passage.root >= 0)
-    return np.where(kept.heads >= 0, kept.heads != heads, is_labelled & (heads == 0))
+    return np.asarray(np.where(kept.heads >= 0, kept.heads != heads, is_labelled & (heads == 0)))
 
 
-def _given(passage: Passage, arcs: Arcs, chances: Floats, kept: Cells) -> tuple[Arcs, Floats]:
+def given(passage: Passage, arcs: Arcs, chances: Floats, kept: Cells) -> tuple[Arcs, Floats]:
     """The candidates with the corrected cells in them, and their probabilities given those."""
     words = arcs.words
     head, relation = kept.heads[words], passage.relation_of(kept.labels)[words]
@@ -164,54 +184,15 @@ def _likeliest_relations(passage: Passage, arcs: Arcs, chances: Floats, n_words:
     return relations
 
 
-def _without_repeats(
-    passage: Passage,
-    votes: ArcVotes,
-    offsets: Int64,
-    arcs: Arcs,
-    scores: Floats,
-    winners: Int64,
-    is_projective: Mask,
-    single_root: bool,
-) -> Int64:
-    """Decode again where a head has two subjects or objects, and take a cheap way out."""
-    groups = unique_groups(passage.relations.names)
-    group_of = np.full(len(passage.relations.names) + 1, -1)
-    for group, members in enumerate(groups):
-        group_of[members] = group
-    # An outer subject stands beside the inner one.
-    is_outer = np.array([name.endswith(":outer") for name in (*passage.names["deprel"], "")])
-    labels = np.where(is_outer[votes.labels].max(axis=0)[arcs.words], -1, arcs.relations)
-    limited = winners[group_of[labels[winners]] >= 0]
-    sentences = np.searchsorted(offsets, arcs.words[limited], side="right") - 1
-    slots = number(sentences, arcs.heads[limited], group_of[labels[limited]])
-    is_faulty = (
-        np.bincount(sentences[np.bincount(slots)[slots] > 1], minlength=len(offsets) - 1) > 0
-    )
-
-    chosen = np.full(offsets[-1], -1)
-    chosen[arcs.words[winners]] = winners
-    starts = np.searchsorted(arcs.words, np.arange(offsets[-1] + 1))
-    for projective in False, True:
-        if len(again := np.flatnonzero(is_faulty & (is_projective == projective))):
-            words = word_indices(offsets, again)
-            own = word_indices(starts, words)
-            found, _ = choose_candidates(
-                arcs.heads[own],
-                labels[own],
-                scores[own],
-                bounds(np.diff(starts)[words]),
-                bounds(np.diff(offsets)[again]),
-                projective=projective,
-                single_root=single_root,
-                unique=groups,
-                max_effort=_MAX_EFFORT,
-            )
-            old, new = chosen[words], np.where(found >= 0, own[found], chosen[words])
-            places = np.repeat(np.arange(len(again)), np.diff(offsets)[again])
-            losses = np.bincount(places, np.subtract(*np.append(scores, 0).clip(0)[[old, new]]))
-            chosen[words] = np.where(losses[places] < _MAX_LOSS, new, old)
-    return chosen[chosen >= 0]
+def _labels_for(
+    passage: Passage, syntax: Syntax, words: Int64, heads: Int32, codes: Int32
+) -> Int32:
+    """As `_subtyped`, for the inventory's relations. One that no parser gave gets no subtype."""
+    votes, names = syntax.votes, passage.names["deprel"]
+    labels = np.where(syntax.relations[:, words] == codes, votes.labels[:, words], np.int32(-1))
+    found = leader(labels, np.where(votes.heads[:, words] == heads, len(labels), 1.0))
+    plain = np.array([names.index(name) if name in names else -1 for name in RELATIONS], np.int32)
+    return np.where(found >= 0, found, plain[codes])
 
 
 def _subtyped(passage: Passage, votes: ArcVotes, heads: Int32, relations: Int32) -> Int32:

@@ -6,12 +6,13 @@ import numpy as np
 
 from ...corpus.arrays import Int32, Int64, Mask
 from ..votes import tally
-from ._groups import number, sum_elsewhere
+from ._groups import number, sum_elsewhere, weighted
 from .choices import Floats, Integers
 
 # An agreement raised to each of these counts as the share of a vote that two parsers have in
 # common: from any likeness at all to being the same but for a few items.
 _LIKENESS = {"unrelated": 4, "distinct": 24, "not copied": 256}
+_TINY = np.float32(1e-9)
 
 
 class Voters(NamedTuple):
@@ -73,56 +74,75 @@ def voters_on_proposals(proposers: Floats, cast: Floats) -> Voters:
 
 def share(proposers: Floats, cast: Floats, weights: Floats) -> Floats:
     """The proposers' part of the weight that was cast."""
-    return np.asarray(proposers @ weights / np.maximum(cast @ weights, np.float32(1e-9)))
+    return weighted(proposers, weights) / np.maximum(weighted(cast, weights), _TINY)
+
+
+def lead(proposers: Floats, cast: Floats, weights: Floats, trait: Floats) -> Floats:
+    """How far the proposers' share of the vote rises when each parser's counts by its trait."""
+    total, scaled = np.maximum(weighted(cast, weights), _TINY), weights * trait
+    expected = weighted(proposers, weights) / total * weighted(cast, scaled)
+    return np.asarray(4 * (weighted(proposers, scaled) - expected) / total)
 
 
 def vote_features(
     name: str, proposers: Floats, cast: Floats, voters: Voters, **traits: Floats
 ) -> dict[str, Floats]:
     """The share of the vote under each weighting, and the proposers' lead in each trait."""
-    weights = np.stack(list(voters.weights.values()), axis=1)
-    shares = dict(zip(voters.weights, share(proposers, cast, weights).T, strict=True))
-    features = {f"{name} share, {key}": values for key, values in shares.items()}
-    distinct = voters.weights["distinct"]
-    total = np.maximum(cast @ distinct, np.float32(1e-9))
+    features = {
+        f"{name} share, {key}": share(proposers, cast, weights)
+        for key, weights in voters.weights.items()
+    }
     for key, trait in {"reliability": voters.reliability, **traits}.items():
-        weighted = distinct * trait
-        lead = proposers @ weighted - shares["distinct"] * (cast @ weighted)
-        features[f"{name} lead in {key}"] = 4 * lead / total
+        features[f"{name} lead in {key}"] = lead(proposers, cast, voters.weights["distinct"], trait)
     return features
 
 
 def turnout_features(cast: Floats, voters: Voters) -> dict[str, Floats]:
     """How many parsers vote, and how alike they are."""
     distinct = voters.weights["distinct"]
-    total = cast @ distinct
+    total = weighted(cast, distinct)
     return {
-        "turnout": total / distinct.sum(),
+        "turnout": total / np.float32(distinct.sum(dtype=np.float64)),
         "few voters": 1 / np.maximum(total, 1),
         "agreement": np.full(len(cast), voters.agreement, np.float32),
     }
 
 
 def usual(
-    name: str, outcome: Integers, context: Int64, shares: Floats, items: Int64
+    name: str,
+    outcome: Integers,
+    context: Int64,
+    shares: Floats,
+    items: Int64,
+    rows: Int64,
+    proposers: Floats,
 ) -> dict[str, Floats]:
-    """The share of the vote that a candidate's outcome gets on other items with its context."""
-    seen = sum_elsewhere(number(context, outcome), shares, items)
-    met = sum_elsewhere(context, shares, items)
+    """How often the outcome of each of the `rows` comes up on other items with its context.
+
+    That is counted in shares of the vote, on undisputed items alone, and in its proposers' output.
+    """
+    seen, met = (
+        sum_elsewhere(keys, shares, items, rows, proposers)
+        for keys in (number(context, outcome), context)
+    )
+    seen[2] += seen[1]
+    met[2] += met[1]
+    met += 1
+    logs = (np.log((seen + 0.1) / met) / 4).astype(np.float32)
     return {
-        f"usual {name}": seen / (met + 1),
-        f"rare {name}": np.log((seen + 0.1) / (met + 1)) / 4,
+        f"usual {name}": (seen[0] / met[0]).astype(np.float32),
+        f"rare {name}": logs[0],
+        f"undisputed {name}": logs[1],
+        f"consistent {name}": logs[2],
     }
 
 
 def local_lead(proposers: Floats, cast: Floats, voters: Voters, trait: Floats) -> Floats:
-    """As a lead in `vote_features`, for a ``(candidates, parsers)`` trait."""
+    """As `lead`, for a ``(candidates, parsers)`` trait."""
     weights = voters.weights["distinct"]
-    total = np.maximum(cast @ weights, np.float32(1e-9))
-    lead = (proposers * trait) @ weights - (proposers @ weights) * (
-        (cast * trait) @ weights
-    ) / total
-    return np.asarray(4 * lead / total)
+    total = np.maximum(weighted(cast, weights), _TINY)
+    expected = weighted(proposers, weights) / total * weighted(cast * trait, weights)
+    return np.asarray(4 * (weighted(proposers * trait, weights) - expected) / total)
 
 
 def leader(values: Int32, weights: Floats) -> Int32:

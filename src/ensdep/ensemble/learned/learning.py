@@ -13,17 +13,14 @@ from ...errors import InputError
 from ...limits import MAX_LEARNED_WORDS
 from .adaptation import Adaptation
 from .annotation import annotate
-from .choices import Choices, Floats
-from .combiner import built_in_scorers
-from .comments import Comments
+from .choices import SEGMENTATION, Choices, Floats
 from .corrections import Corrections, find_corrections
 from .cutting import Blocks, Placed, stretches
 from .decoding import Settings
 from .matching import Matcher
 from .passage import Passage, Words, check_parsers
-from .scorer import Scorer
+from .scorer import Scorer, built_in_scorers
 
-_SEGMENTATION = "token", "break"
 _SEGMENTATION_FOLDS = 3
 _PROJECTIVE_SENTENCES = 100  # without one crossing arc, to conclude that the annotation has none
 
@@ -94,32 +91,38 @@ class Learner:
         assert passage.gold
         self.scorers = dict(start)
         self._passage, self._start, self.settings = passage, start, settings
-        gold, self._marks = passage.gold, Comments(passage.sources).marks
+        gold = passage.gold
         self._sentence_starts = gold.sentence_spans[0]
         self._whole = _whole_sentences(gold)
         self.n_sentences, self.n_words = len(self._sentence_starts), int((gold.parents > -2).sum())
         # Gold is to teach whom to trust, so a trusted parser gets no head start here.
         self._annotation = annotate(
-            passage, self._adapt, settings._replace(trust=None), self._marks
+            passage, self._adapt, settings._replace(trust=None), self._passage.marks
         )
 
     def _adaptation(self, choices: Choices) -> Adaptation | None:
         right, known = choices.truth()
-        if choices.task in _SEGMENTATION:
+        if choices.task in SEGMENTATION:
             # A partial correction only repeats the tokens and breaks that it was given.
             known = known & self._whole.covers(choices.positions, choices.positions)
         if not known.any():
             return None
-        return Adaptation(self._start[choices.task], choices, right, known, self.n_words)
+        start = self._start[choices.task]
+        if not choices.is_disputed:
+            start = start.undisputed or start
+        return Adaptation(start, choices, right, known, self.n_words)
 
     def _adapt(self, choices: Choices) -> Floats:
         if adaptation := self._adaptation(choices):
-            self.scorers[choices.task] = self._learned(choices, adaptation, adaptation.known)
+            learned = self._learned(choices, adaptation, adaptation.known)
+            if not choices.is_disputed:
+                learned = replace(self.scorers[choices.task], undisputed=learned)
+            self.scorers[choices.task] = learned
         return self.scorers[choices.task](choices)
 
     def _learned(self, choices: Choices, adaptation: Adaptation, among: Mask) -> Scorer:
         scorer = adaptation.scorer(adaptation.solve(among))
-        if choices.task not in _SEGMENTATION:
+        if choices.task not in SEGMENTATION:
             return scorer
         chances = np.zeros(len(among))
         for own in self._folds(choices, _SEGMENTATION_FOLDS):
@@ -158,13 +161,13 @@ class Learner:
                 return self._start[choices.task](choices)
             chances = np.zeros(len(choices.items))
             for own in self._folds(choices, n_folds):
-                if choices.task in _SEGMENTATION:
+                if choices.task in SEGMENTATION:
                     chances[own] = self._learned(choices, adaptation, ~own)(choices)[own]
                 else:
                     chances[own] = adaptation.chances(adaptation.solve(~own))[own]
             return chances
 
-        annotation = annotate(self._passage, held_out, self.settings, self._marks)
+        annotation = annotate(self._passage, held_out, self.settings, self._passage.marks)
         words, parse = annotation.words, annotation.parse
         parents = np.repeat(words.offsets[:-1], np.diff(words.offsets)) * (parse.heads > 0)
         columns = {**words.columns, "deprel": parse.labels}

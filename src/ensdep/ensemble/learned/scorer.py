@@ -1,15 +1,34 @@
-"""The score of a candidate: a small network over its features, plus indicator coefficients."""
+"""The score of a candidate: a small network over its features, plus indicator coefficients.
 
+A result has the same bytes on every machine. So sums in float32 run in one order, in `_groups`,
+and whatever BLAS or libm gives is computed in float64 and then rounded to float32.
+"""
+
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...corpus.arrays import Int64
-from .choices import Choices, Floats, Template, probabilities
+from ..._cached import cached_property
+from ...corpus.arrays import Int32, Int64
+from . import quality
+from ._groups import BLOCK, hidden_scores, weighted
+from .choices import SEGMENTATION, Choices, Features, Floats, Group, Template, probabilities
 
+BUILT_IN = Path(__file__).with_name("built_in.json")
 SEPARATOR = "\t"
 """Between the values in an indicator's key. No field of a file holds one."""
+
+
+class _Layer(NamedTuple):
+    weights: Floats
+    output: Floats
+    first_rows: Int32
+    last_rows: Int32
 
 
 @dataclass(frozen=True)
@@ -21,17 +40,55 @@ class Network:
     """For each unit, the weight of each feature and then its bias."""
     output: list[float]
     """The weight of each feature, of the bias and of each unit."""
+    categories: dict[str, list[list[float]]] | None = None
+    """For each feature that is a small whole number, what each value adds to each unit."""
 
-    def inputs(self, choices: Choices) -> Floats:
-        """What `output` weighs, with a column for each candidate."""
-        n_features = len(self.features)
-        rows = np.ones((len(self.output), len(choices.items)), np.float32)
+    def inputs(self, features: Group, size: int) -> Floats:
+        """A row for each of the network's features, and one for the bias."""
+        rows = np.ones((len(self.features) + 1, size), np.float32)
         for row, name in zip(rows, self.features, strict=False):
-            row[:] = choices.features[name]
-        units = rows[n_features + 1 :]
-        np.matmul(np.array(self.hidden, np.float32), rows[: n_features + 1], out=units)
-        np.maximum(units, 0, out=units)
+            row[:] = features[name]
         return rows
+
+    def __call__(self, features: Group, size: int) -> Floats:
+        layer, inputs = self._layer, self.inputs(features, size)
+        rows = np.empty((len(layer.first_rows), size), np.int32)
+        for row, name in zip(rows, self.categories or (), strict=True):
+            row[:] = features[name]
+        rows += layer.first_rows
+        np.minimum(rows, layer.last_rows, out=rows)
+        direct = weighted(inputs.T, np.array(self.output[: len(inputs)]))
+        return direct + hidden_scores(inputs, rows, layer.weights, layer.output)
+
+    @cached_property
+    def _layer(self) -> _Layer:
+        tables = [np.array(self.hidden).T, *map(np.array, (self.categories or {}).values())]
+        stops = np.cumsum([len(table) for table in tables], dtype=np.int32)[:, None]
+        spare = -len(self.hidden) % BLOCK
+        weights = np.pad(np.vstack(tables), [(0, 0), (0, spare)])
+        weights = weights.reshape(len(weights), -1, BLOCK).transpose(1, 0, 2)
+        output = np.array(self.output[len(self.features) + 1 :] + [0] * spare, np.float32)
+        return _Layer(np.ascontiguousarray(weights, np.float32), output, stops[:-1], stops[1:] - 1)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Estimates each parser's quality from all its disputed choices. See `quality`."""
+
+    first_pass: Network
+    """Scores a candidate without regard to who proposes it."""
+    weights: dict[str, float]
+    """Of a parser's mean lead in each feature."""
+
+    def __call__(self, choices: Choices) -> Group:
+        """The features of the choices, and those that follow from this judgement."""
+        scores = self.first_pass(choices.features, len(choices.items))
+        features = Features(choices.features, [quality.first_pass_features(choices, scores)])
+        merits = np.zeros(len(scores), np.float32)
+        for name, weight in self.weights.items():
+            merits += np.float32(weight) * features[name].astype(np.float32, copy=False)
+        qualities = quality.mean_leads(choices, merits).astype(np.float32)
+        return Features(features, quality.features(choices, features["first chance"], qualities))
 
 
 @dataclass(frozen=True)
@@ -41,11 +98,18 @@ class Scorer:
     """For each template by name, the coefficient of each combination of values."""
     follows: str | None = None
     """The parser whose segmentation wins wherever it has one."""
+    judge: Judge | None = None
+    undisputed: "Scorer | None" = None
+    """A smaller one for the items that have one candidate, where only the confidence is open."""
+
+    def features(self, choices: Choices) -> Group:
+        return self.judge(choices) if self.judge else choices.features
 
     def __call__(self, choices: Choices) -> Floats:
         """Each candidate's probability."""
-        scores = np.array(self.network.output, np.float32) @ self.network.inputs(choices)
-        scores = scores.astype(np.float64)
+        if self.undisputed and not choices.is_disputed:
+            return self.undisputed(choices)
+        scores = self.network(self.features(choices), len(choices.items)).astype(np.float64)
         for template in choices.templates() if self.indicators else ():
             if table := self.indicators.get(template.name):
                 values = _look_up(template, table)
@@ -53,10 +117,10 @@ class Scorer:
                     scores += np.bincount(template.candidates, values, len(scores))
                 else:
                     scores += values
-        chances = probabilities(scores, choices.items)
-        vote = choices.features.get(f"{choices.task} share, not copied")
-        if vote is not None and not self.indicators:
+        chances = probabilities(scores, choices.items).astype(np.float32).astype(np.float64)
+        if choices.task in SEGMENTATION and not self.indicators:
             # A handful of disputed tokens or breaks says too little about a tokeniser.
+            vote = choices.features[f"{choices.task} share, not copied"].astype(np.float64)
             trust = len(vote) ** 2 / (len(vote) ** 2 + 100)
             return np.asarray(trust * chances + (1 - trust) * vote)
         if self.follows is None:
@@ -64,6 +128,21 @@ class Scorer:
         column = choices.parsers.index(self.follows)
         followed = (chances + 1.001 * choices.proposers[:, column]) / 2.001
         return np.where(choices.cast[:, column] > 0, followed, chances)
+
+
+@cache
+def built_in_scorers() -> Mapping[str, Scorer]:
+    """Those that need no gold. ``bench/quality/train_built_in.py`` trains them."""
+    return {task: _scorer(each) for task, each in json.loads(BUILT_IN.read_bytes()).items()}
+
+
+def _scorer(content: dict[str, Any]) -> Scorer:
+    judge, undisputed = content.get("judge"), content.get("undisputed")
+    return Scorer(
+        Network(**content.get("network", content)),
+        judge=judge and Judge(Network(**judge["first_pass"]), judge["weights"]),
+        undisputed=undisputed and _scorer(undisputed),
+    )
 
 
 def shape_of(template: Template) -> tuple[int, ...]:

@@ -1,0 +1,1 @@
+"""Pools of a few parsers from the CoNLL 2018 submissions, to train and score with."""
