@@ -1,6 +1,5 @@
 """`combine` keeps what the inputs say beside their words and trees, or counts it in a warning."""
 
-import io
 import lzma
 import os
 import re
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 from made_up import flat, written
 
-from ensdep import Corpus, InputWarning, combine, read
+from ensdep import Corpus, InputWarning, combine
 
 EVERYTHING = """\
 # generator = by hand
@@ -244,12 +243,19 @@ def test_empty_nodes_go_with_their_tree():
 
 
 @pytest.mark.filterwarnings("ignore:not carried over")
-def test_a_treebank_among_real_parsers_gives_valid_graphs():
-    (data,) = real("conll18/en_ewt/gold*")
-    parsers = [each for each in real("conll18/en_ewt/*") if each != data][:2]
-    result = combine([read(io.BytesIO(each)) for each in (data, *parsers)])
-    assert "_" not in result.column("deps").names and "|" in cells(result, "deps")
-    assert level_2_errors(result[:400]) == {}
+def test_a_treebank_that_is_outvoted_still_gives_valid_graphs():
+    (data,) = real("treebanks/English-EWT/*-dev.conllu*")
+    treebank, rng = Corpus.from_string(data)[:300], np.random.default_rng(0)
+    bare = Corpus.from_string(re.sub(r"(?m)^\d+\..*\n", "", written(treebank)))
+    bare = bare.with_columns(deps=["_"] * len(bare.heads))
+    # Some words move up to their grandparent, which leaves a tree.
+    above = bare.heads[bare.parents]
+    heads = np.where(
+        (bare.heads > 0) & (above > 0) & (rng.random(len(above)) < 0.1), above, bare.heads
+    )
+    result = combine([treebank, *(bare.with_parse(heads, bare.labels) for _ in range(2))])
+    assert (result.heads != treebank.heads).any()
+    assert "_" not in result.column("deps").names and level_2_errors(result) == {}
 
 
 def test_columns_that_conllu_lacks_go_into_misc():

@@ -37,7 +37,8 @@ class Gold(NamedTuple):
 
 def take_corrections(files: Sequence[Corpus], *, all_checked: bool, single_root: bool) -> Gold:
     """The sentences that a person has checked. Of two answers for one cell, the later counts."""
-    kept, n_unchecked, not_in_ud = [], 0, {}
+    kept, n_unchecked = [], 0
+    not_in_ud: dict[tuple[str, str], str] = {}
     for corpus in files:
         if not all_checked and (is_skipped := _is_untouched(corpus)).any():
             n_unchecked += (count := int(np.count_nonzero(is_skipped)))

@@ -29,9 +29,7 @@ class Matcher:
     """Matches parses to one list of words."""
 
     def __init__(self, passage: Passage, ours: Words) -> None:
-        self._ours = ours
-        self._form_names = passage.names["form"]
-        self._lowered: Int32 | None = None
+        self._passage, self._ours = passage, ours
 
     def __call__(self, theirs: Words) -> Match:
         ours, n_words = self._ours, len(self._ours.starts)
@@ -75,9 +73,5 @@ class Matcher:
         return not (ours.multiword & (forms != ours.columns["form"]) & (forms >= 0)).any()
 
     def _side(self, words: Words) -> tuple[Int64, Int64, np.ndarray, Int32]:
-        if self._lowered is None:
-            lowered = list(map(str.lower, self._form_names))
-            index = dict(zip(lowered, range(len(lowered)), strict=True))
-            self._lowered = np.array([*map(index.__getitem__, lowered), -1], np.int32)
-        forms = self._lowered[words.columns["form"]]
+        forms = self._passage.lowered_forms[words.columns["form"]]
         return words.starts, words.ends, words.multiword.view(np.uint8), forms

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cmp_to_key
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -19,8 +19,9 @@ from ...errors import InputError
 from ...limits import MAX_COMBINED_PARSERS
 from ...metrics.universal import universal_label
 from . import status
+from ._groups import number
 from .cutting import Placed
-from .lines import MARKS, Lines
+from .lines import MARKS, Lines, Strings
 from .schemes import choose_scheme
 
 TAGS = ("upos", "xpos", "feats", "lemma")
@@ -139,7 +140,7 @@ class Passage:
     ) -> None:
         placed = [*parses, *(each for each in (base, gold) if each)]
         self.names, codes = _coded([each.corpus for each in placed])
-        """For each column, the values that are in use, sorted."""
+        """For each column, the values that its codes stand for."""
         self.has_text = any(text_of(each.corpus) for each in (*parses, base) if each)
         texts = [text_of(each.corpus) if self.has_text else None for each in placed]
         sources = [_source(*each, self.names) for each in zip(placed, codes, texts, strict=True)]
@@ -195,6 +196,12 @@ class Passage:
         ]
         return np.concatenate([np.zeros(0, np.int64), *sound])
 
+    @cached_property
+    def lowered_forms(self) -> Int32:
+        """A code for each form, and last for none, that is equal for those that differ in case."""
+        lowered = Strings.whole("\n".join(self.names["form"]).lower().encode()).split("\n")[0]
+        return np.append(number(lowered.hashes()), -1).astype(np.int32)
+
     def column(self, name: str, codes: Int32) -> Column:
         return Column(codes, self.names[name])
 
@@ -207,12 +214,16 @@ class Passage:
 
 def _coded(corpora: Sequence[Corpus]) -> tuple[dict[str, tuple[str, ...]], list[dict[str, Int32]]]:
     """The vocabulary of each column, and each corpus's codes into them."""
-    given = _columns(corpora)
+    # Words are numbered as they appear, so the order of reading must not be the given one.
+    data = [each.parts.text.data if each.parts.text else b"" for each in corpora]
+    order = sorted(range(len(corpora)), key=data.__getitem__)
+    given = dict(zip(order, _columns([corpora[k] for k in order]), strict=True))
     names: dict[str, tuple[str, ...]] = {}
     codes: list[dict[str, Int32]] = [{} for _ in corpora]
     for kinds in _VOCABULARIES:
-        places = [(k, kind) for k, own in enumerate(given) for kind in kinds if kind in own]
-        values, merged = _merge([given[k][kind] for k, kind in places], kinds[0])
+        places = [(k, kind) for kind in kinds for k in order if kind in given[k]]
+        merge = _merge_words if kinds[0] in ("form", "lemma") else _merge
+        values, merged = merge([given[k][kind] for k, kind in places], kinds[0])
         names |= dict.fromkeys(kinds, values)
         for (k, kind), column in zip(places, merged, strict=True):
             codes[k][kind] = column
@@ -239,10 +250,25 @@ def _columns(corpora: Sequence[Corpus]) -> list[dict[str, Column]]:
     return [{name: column for name, column in own.items() if column} for own in found]
 
 
+def _merge_words(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[Int32]]:
+    """As `_merge` for forms and lemmas, which are too many to sort. ``_`` is no lemma."""
+    listed = list({id(each.names): each.names for each in columns}.values())
+    names = listed[0] if len(listed) == 1 else tuple(dict.fromkeys(chain(*listed)))
+    tables = {id(own): code_table(own, names) for own in listed[1:]}
+    merged = [
+        recode(each.codes, tables[id(each.names)]) if id(each.names) in tables else each.codes
+        for each in columns
+    ]
+    if kind == "lemma" and BLANK in names:
+        blank = names.index(BLANK)
+        merged = [np.where(codes == blank, np.int32(-1), codes) for codes in merged]
+    return names, merged
+
+
 def _merge(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[Int32]]:
     """The sorted names that are in use, and each column's codes into them.
 
-    ``_`` is no value, except as a form, or in the FEATS of a parse that has any.
+    ``_`` is no value, except in the FEATS of a parse that has any.
     """
     # Columns that were read together share one tuple of names.
     listed = {id(each.names): each.names for each in columns}
@@ -252,10 +278,10 @@ def _merge(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[
         own = np.zeros(len(each.names) + 1, bool)
         own[each.codes] = True
         found = np.flatnonzero(own[:-1])
-        has_values.append(kind == "form" or len(found) != 1 or each.names[found[0]] != BLANK)
+        has_values.append(len(found) != 1 or each.names[found[0]] != BLANK)
         used[id(each.names)] |= own & has_values[-1]
     kept = set().union(*(compress(listed[key], own.tolist()) for key, own in used.items()))
-    kept -= set() if kind in ("form", "feats") else {BLANK}
+    kept -= set() if kind == "feats" else {BLANK}
     spelling = UD_SPELLING if kind == "deprel" and UD_SPELLING.keys() & kept else {}
     names = tuple(sorted(kept - {*spelling} | {*spelling.values()}))
     tables = {key: code_table(own, names, spelling) for key, own in listed.items()}

@@ -19,6 +19,10 @@ from .matching import Matcher
 from .passage import Passage, Words
 
 _CERTAIN = 1e6  # a gain that no vote outweighs
+_CLASSES = "CLNPZ"
+_SHAPES = tuple(
+    "".join(kind for k, kind in enumerate(_CLASSES) if bits >> k & 1) for bits in range(32)
+)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -51,6 +55,8 @@ def vote_tokens(passage: Passage, decide: Decide, *, corrected: bool) -> Segment
     """The base's tokens win, and with `corrected`, gold's win over all wherever it has any."""
     given = [each for each in (passage.base, passage.gold if corrected else None) if each]
     parses = [*passage.parses, *given]
+    if all(_has_same_tokens(parses[0], each) for each in parses[1:]):
+        return _undisputed(passage)
     tokens, n_parsers = _distinct_tokens(parses), len(passage.parses)
     proposed = np.zeros((len(tokens.starts), len(parses)), np.float32)
     for column, own in enumerate(tokens.of_word):
@@ -58,7 +64,7 @@ def vote_tokens(passage: Passage, decide: Decide, *, corrected: bool) -> Segment
     proposers = proposed[:, :n_parsers]
     cast = np.stack([each.covers(tokens.starts, tokens.ends) for each in passage.parses], axis=1)
     is_proposed, is_opposed = proposers.any(axis=1), (cast > proposers).any(axis=1)
-    quality = _parsing_quality(passage, tokens, np.asarray(is_proposed & ~is_opposed))
+    quality = _parsing_quality(passage, tokens.of_word, np.asarray(is_proposed & ~is_opposed))
     certainty = np.ones(len(tokens.starts))
     if len(disputed := np.flatnonzero(is_proposed & is_opposed)):
         votes = proposers, cast.astype(np.float32)
@@ -70,25 +76,55 @@ def vote_tokens(passage: Passage, decide: Decide, *, corrected: bool) -> Segment
         gains[fixed], certainty[fixed] = _CERTAIN ** (2 if parse is passage.gold else 1), 1
         # Equal tokens may differ in the spaces within them, or in a typo that gold mends.
         tokens.first_words[fixed] = sum(len(each.starts) for each in parses[:k]) + opens
-    chosen, starts, ends = best_path(tokens.starts, tokens.ends, gains)
+    chosen, starts, ends = _best_tokens(tokens, gains)
 
     sizes = np.where(chosen >= 0, tokens.sizes[chosen], 1)
     words = np.repeat(tokens.first_words[chosen] - bounds(sizes)[:-1], sizes)
     words = np.where(np.repeat(chosen, sizes) >= 0, words + np.arange(len(words)), -1)
-    columns = {
-        name: np.concatenate([*(each.columns[name] for each in parses), [np.int32(-1)]])[words]
+    forms, surface = (
+        np.concatenate([*(each.columns[name] for each in parses), [np.int32(-1)]])[words]
         for name in ("form", "token")
-    }
-    # A multiword token of one word is a plain word, spelled as the text is.
-    columns["form"] = np.where(np.repeat(sizes, sizes) > 1, columns["form"], columns["token"])
-    voted = Words(
-        np.repeat(starts, sizes),
-        np.repeat(ends, sizes),
-        np.array([0, len(words)]),
-        np.full(len(words), -2),
-        columns,
     )
+    voted = _as_sentence(np.repeat(starts, sizes), np.repeat(ends, sizes), forms, surface)
     return Segmented(voted, np.repeat(np.append(certainty, 0.5)[chosen], sizes), quality)
+
+
+def _has_same_tokens(one: Words, other: Words) -> bool:
+    pairs = ([w.starts, w.ends, w.columns["form"], w.columns["token"]] for w in (one, other))
+    return all(map(np.array_equal, *pairs))
+
+
+def _undisputed(passage: Passage) -> Segmented:
+    words = passage.parses[0]
+    token_of = np.cumsum(words.opens_token, dtype=np.int64) - 1
+    is_agreed = np.ones(token_of[-1] + 1, bool)
+    quality = _parsing_quality(passage, [token_of] * len(passage.parses), is_agreed)
+    voted = _as_sentence(words.starts, words.ends, words.columns["form"], words.columns["token"])
+    return Segmented(voted, np.ones(len(token_of)), quality)
+
+
+def _as_sentence(starts: Int64, ends: Int64, forms: Int32, tokens: Int32) -> Words:
+    words = Words(starts, ends, np.array([0, len(starts)], np.int64), np.full(len(starts), -2))
+    # A multiword token of one word is a plain word, spelled as the text is.
+    words.columns.update(form=np.where(words.multiword, forms, tokens), token=tokens)
+    return words
+
+
+def _best_tokens(tokens: Tokens, gains: Floats) -> tuple[Int64, Int64, Int64]:
+    """As `best_path`, which is spared the many tokens that overlap no other."""
+    starts, ends = tokens.starts, tokens.ends
+    is_clear = np.concatenate([[True], starts[1:] >= np.maximum.accumulate(ends)[:-1], [True]])
+    is_alone = is_clear[:-1] & is_clear[1:]
+    alone, rivals = np.flatnonzero(is_alone), np.flatnonzero(~is_alone)
+    if not len(rivals):
+        return alone, starts, ends
+    chosen, firsts, lasts = best_path(starts[rivals], ends[rivals], gains[rivals])
+    places = np.searchsorted(starts[alone], firsts)
+    return (
+        np.insert(alone, places, np.append(rivals, -1)[chosen]),
+        np.insert(starts[alone], places, firsts),
+        np.insert(ends[alone], places, lasts),
+    )
 
 
 def _distinct_tokens(parses: list[Words]) -> Tokens:
@@ -138,11 +174,11 @@ def _distinct_tokens(parses: list[Words]) -> Tokens:
     )
 
 
-def _parsing_quality(passage: Passage, tokens: Tokens, agreed: Mask) -> Floats:
+def _parsing_quality(passage: Passage, token_of: list[Int64], agreed: Mask) -> Floats:
     """Reliability on the arcs between tokens that nobody disputes."""
     arcs = np.full((len(passage.parses), len(agreed)), -1)
     n_labels = len(passage.relations.names) + 1
-    for row, parse, own in zip(arcs, passage.parses, tokens.of_word, strict=False):
+    for row, parse, own in zip(arcs, passage.parses, token_of, strict=False):
         heads = np.append(np.where(agreed[own], own + 1, -1), [-1, 0])[parse.parents]
         values = heads * n_labels + passage.relation_of(parse.columns["deprel"]) + 1
         row[own] = np.where((heads >= 0) & agreed[own], values, -1)
@@ -201,12 +237,12 @@ def _choices(
         "letters with punctuation": _is_any(shapes, "LP", "LNP", "LPZ"),
         "punctuation": _is_any(shapes, "P"),
     }
+    nodes, inverse = np.unique(np.append(starts, ends), return_inverse=True)
+    tails, tips = np.split(inverse, 2)
     for name, values in attested.items():
-        steps = np.bincount(starts, own * values, len(edge)) - np.bincount(
-            ends, own * values, len(edge)
-        )
-        running = np.append(0, np.cumsum(np.cumsum(steps)))
-        features[f"{name}, over rivals"] = values - (running[ends] - running[starts]) / (
+        steps = np.bincount(inverse, np.append(own * values, -own * values))
+        running = np.append(0, np.cumsum(np.cumsum(steps)[:-1] * np.diff(nodes)))
+        features[f"{name}, over rivals"] = values - (running[tips] - running[tails]) / (
             ends - starts
         )
 
@@ -266,17 +302,15 @@ def _is_any(column: Column, *names: str) -> Mask:
 
 def _shapes(names: tuple[str, ...], forms: Int32) -> tuple[Int64, Column]:
     """Each form's characters, and the Unicode classes among them, such as LP for "e.g."."""
-    used, codes = np.unique(forms, return_inverse=True)
-    distinct = [names[code] for code in used.tolist()]
-    classes = {
-        ord(each): unicodedata.category(each)[0].replace("M", "L").replace("S", "P")
-        for each in set("".join(distinct))
-    }
-    spelled = "\n".join(distinct).translate(classes).split("\n")
-    shapes = {each: "".join(sorted(set(each))) for each in set(spelled)}
-    kinds, kind_of = np.unique(list(map(shapes.__getitem__, spelled)), return_inverse=True)
-    lengths = np.fromiter(map(len, distinct), np.int64, len(distinct))
-    return lengths[codes], Column(kind_of.astype(np.int32)[codes], tuple(kinds.tolist()))
+    points = np.frombuffer("\n".join([*names, ""]).encode("utf-32-le"), "<u4")
+    stops = np.flatnonzero(points == ord("\n"))
+    starts = np.append(0, stops[:-1] + 1)
+    bits = np.zeros(points.max() + 1, np.uint8)
+    for point in np.flatnonzero(np.bincount(points)).tolist():
+        kind = unicodedata.category(chr(point))[0].replace("M", "L").replace("S", "P")
+        bits[point] = (point != ord("\n")) << _CLASSES.index(kind)
+    shapes = np.bitwise_or.reduceat(bits[points], starts).astype(np.int32)
+    return (stops - starts)[forms], Column(shapes[forms], _SHAPES)
 
 
 def best_path(starts: Int64, ends: Int64, gains: Floats) -> tuple[Int64, Int64, Int64]:

@@ -20,6 +20,7 @@ cdef struct Span:
 
 cdef struct View:
     const char* data
+    Py_ssize_t size
     const Span* spans
     Py_ssize_t step  # 0 where one string serves every row
 
@@ -75,11 +76,12 @@ def field(bytes data not None, spans, char separator, Py_ssize_t index):
     cdef Py_ssize_t i, size = len(spans)
     with nogil:
         for i in range(size):
-            if index < 0:
-                out[i] = from_end(text, given[i], separator, -1 - index)
-            else:
-                out[i] = from_start(text, given[i], separator, index)
+            out[i] = piece(text, given[i], separator, index)
     return result
+
+
+cdef inline Span piece(const char* text, Span span, char byte, Py_ssize_t n) noexcept nogil:
+    return from_end(text, span, byte, -1 - n) if n < 0 else from_start(text, span, byte, n)
 
 
 cdef inline Span from_start(const char* text, Span span, char byte, Py_ssize_t n) noexcept nogil:
@@ -100,6 +102,21 @@ cdef inline Span from_end(const char* text, Span span, char byte, Py_ssize_t n) 
                 return Span(at + 1, span.stop)
             n, span.stop = n - 1, at
     return span if n == 0 else Span(span.start, span.start)
+
+
+def filled_fields(bytes data not None, spans, Py_ssize_t index):
+    """As `field` between tabs, but only those that are neither empty nor ``_``, and their rows."""
+    found, rows = np.empty((len(spans), 2), np.int64), np.empty(len(spans), np.int64)
+    cdef const char* text = data
+    cdef const Span* given = spans_of(spans)
+    cdef Span* out = spans_of(found)
+    cdef Py_ssize_t i, count = 0, size = len(spans)
+    cdef int64_t* row = int64s(rows, size)
+    with nogil:
+        for i in range(size):
+            out[count], row[count] = piece(text, given[i], c'\t', index), i
+            count += out[count].stop - out[count].start > (text[out[count].start] == c'_')
+    return found[:count], rows[:count]
 
 
 def strip(bytes data not None, spans, bytes removed not None):
@@ -180,7 +197,7 @@ def join(list columns, Py_ssize_t size, bytes between not None, bytes end not No
     if not 0 < width <= MAX_COLUMNS or any([len(each[1]) not in (1, size) for each in columns]):
         raise ValueError("expected a few columns of one length")
     for k, (data, spans) in enumerate(columns):
-        views[k] = View(<bytes?>data, spans_of(spans), len(spans) == size)
+        views[k] = View(<bytes?>data, len(data), spans_of(spans), len(spans) == size)
     result = np.empty((size, 2), np.int64)
     cdef Span* out = spans_of(result)
     cdef Span span
@@ -194,13 +211,19 @@ def join(list columns, Py_ssize_t size, bytes between not None, bytes end not No
     cdef bytes joined = PyBytes_FromStringAndSize(NULL, total + size * (gap * (width - 1) + tail))
     cdef char* first = joined
     cdef char* at = first
+    cdef char* last = first + len(joined)
     with nogil:
         for i in range(size):
             out[i].start = at - first
             for k in range(width):
                 span = views[k].spans[i * views[k].step]
                 at = put(at, separator, gap if k else 0)
-                at = put(at, views[k].data + span.start, span.stop - span.start)
+                if span.stop - span.start <= 16 <= min(last - at, views[k].size - span.start):
+                    # One wide move is faster than a call for the exact size.
+                    memcpy(at, views[k].data + span.start, 16)
+                    at += span.stop - span.start
+                else:
+                    at = put(at, views[k].data + span.start, span.stop - span.start)
             out[i].stop = at - first
             at = put(at, ending, tail)
     return joined, result

@@ -64,17 +64,20 @@ class Lines:
 
     def field(self, lines: Strings, name: str) -> Strings:
         """A column of some of the lines, with ``_`` if the layout lacks it."""
-        layout, index = self._layout, self._layout.index(name)
-        if index < 0:
-            return Strings.repeated("_", len(lines))
-        is_late = layout.min_columns == layout.max_columns <= 2 * index
-        return lines.field("\t", index - layout.max_columns if is_late else index)
+        index = self._index(name)
+        return Strings.repeated("_", len(lines)) if index is None else lines.field("\t", index)
 
     def filled(self, lines: Strings, name: str) -> tuple[Strings, Int64]:
         """The cells of a column that have a value, and which of the lines they are in."""
-        cells = self.field(lines, name)
-        rows = np.flatnonzero(~cells.equals("_") & (cells.sizes > 0))
-        return cells[rows], rows
+        index = self._index(name)
+        return lines[:0].filled_fields(0) if index is None else lines.filled_fields(index)
+
+    def _index(self, name: str) -> int | None:
+        """From the nearer end of the line."""
+        layout, index = self._layout, self._layout.index(name)
+        if layout.min_columns == layout.max_columns <= 2 * index:
+            return index - layout.max_columns
+        return index if index >= 0 else None
 
     @cached_property
     def comments(self) -> Comments:

@@ -77,6 +77,11 @@ class Strings:
         """As ``split(separator)[index]`` on each, but empty where there are too few."""
         return Strings(self.data, _strings.field(self.data, self.spans, ord(separator), index))
 
+    def filled_fields(self, index: int) -> tuple["Strings", Int64]:
+        """The fields between tabs that are neither empty nor ``_``, and their rows."""
+        spans, rows = _strings.filled_fields(self.data, self.spans, index)
+        return Strings(self.data, spans), rows
+
     def partition(self, separator: str) -> tuple["Strings", "Strings"]:
         """What stands before the first separator, and what after."""
         before = self.field(separator, 0)

@@ -51,11 +51,12 @@ def vote_comments(
         else:
             is_kept &= is_open[own.items] | comments.has_key(*_OF_DOCUMENT)
         begins = carrier.source.sentence_spans[0][comments.sentences]
-        is_unplaced = comments.has_key(*MARKS) & (begins != words.sentence_spans[0][own.items])
-        is_unplaced = is_kept & (is_unplaced | (carrier in carriers.outvoted))
+        is_within = comments.has_key(*MARKS) & (begins != words.sentence_spans[0][own.items])
+        is_unplaced = is_kept & (is_within | (carrier in carriers.outvoted))
         if is_unplaced.any():
+            rows = np.flatnonzero(is_unplaced)
             unplaced.append(
-                (comments.keys.take(np.flatnonzero(is_unplaced)), own.items[is_unplaced])
+                (comments.keys.take(rows), np.where(is_within, -begins, own.items)[rows])
             )
             is_kept &= ~is_unplaced
         if (np.diff(carrier.sentence_at) == 0).any():

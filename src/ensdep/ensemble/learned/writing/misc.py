@@ -70,7 +70,9 @@ def vote_misc(
             )
             is_kept[rows] = stays & is_open[items[rows]]
             # A closing bracket moves to the last part of its token.
-            is_dropped[rows] |= np.isin(carrier.source.ends[own_words[rows]], words.ends[new_items // 2])
+            is_dropped[rows] |= np.isin(
+                carrier.source.ends[own_words[rows]], words.ends[new_items // 2]
+            )
             respelled.append(under_one_key(moved, key, new_items).take(is_open[new_items]))
         proposals.append(own.take(is_kept))
         left = np.flatnonzero(~is_kept & ~is_dropped & ~is_spacing)
