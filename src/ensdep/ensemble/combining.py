@@ -8,8 +8,8 @@ from ..corpus.alignment.blocks import stream_blocks
 from ..corpus.inputs import Parse, Parses, as_corpus
 from ..corpus.notices import IllFormed
 from ..errors import InputError
+from .correctness import corpora_of
 from .fitting import Ensemble
-from .fitting.inputs import corpora_of
 from .learned import (
     Combiner,
     Corrections,

@@ -5,11 +5,11 @@ its `tokens`, `breaks`, `tags` and `arcs` in turn, each as `Choices` that a `Sco
 `writing` makes a corpus of them. `learning` adapts the built-in scorers to gold.
 """
 
-from .combiner import Combiner, built_in_scorers
+from .combiner import Combiner
 from .corrections import Corrections, find_corrections
 from .decoding import DECODERS, Settings
 from .learning import learn, require_scipy
-from .scorer import Network, Scorer
+from .scorer import Network, Scorer, built_in_scorers
 
 __all__ = [
     "DECODERS",

@@ -1,13 +1,10 @@
 """Applies the scorers of a learned ensemble to a text, stretch by stretch."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import starmap
 from numbers import Real
-from pathlib import Path
 
 import numpy as np
 
@@ -21,19 +18,11 @@ from .corrections import Corrections
 from .cutting import STRETCH_BYTES, Blocks, Stretch, stretches
 from .decoding import Settings
 from .passage import Passage, check_parsers
-from .scorer import Network, Scorer
+from .scorer import Scorer
 from .summary import Summary
 from .writing import Draft, SentenceIds, as_conllu, as_parse, has_graph
 
-BUILT_IN = Path(__file__).with_name("built_in.json")
 _SENT_ID = re.compile(rb"sent_id *=.*")
-
-
-@cache
-def built_in_scorers() -> Mapping[str, Scorer]:
-    """Those that need no gold. ``bench/quality/train_built_in.py`` trains them."""
-    networks = json.loads(BUILT_IN.read_bytes())
-    return {task: Scorer(Network(**each)) for task, each in networks.items()}
 
 
 @dataclass(frozen=True)
