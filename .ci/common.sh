@@ -21,6 +21,20 @@ export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
 
+# attempt TITLE COMMAND... goes on after a failure, which `finish` then reports. The command runs
+# as a job, because `set -e` would not hold inside the left side of `||`.
+failures=()
+attempt() {
+    step "$1"
+    "${@:2}" &
+    wait $! || failures+=("$1")
+}
+
+finish() {
+    step "done"
+    [ ${#failures[@]} = 0 ] || { printf 'FAILED: %s\n' "${failures[@]}" && exit 1; }
+}
+
 apt_install() {
     local missing
     missing=$(comm -23 <(printf '%s\n' "$@" | sort) \

@@ -30,6 +30,8 @@ def inspect(module: str, binary: lief.Binary, platform: str) -> None:
 
 def main(path: Path) -> None:
     platform = path.stem.rpartition("-")[2]
+    if "linux" in platform:
+        assert int(re.findall(r"manylinux_2_(\d+)", platform)[0]) <= 28, "needs too new a glibc"
     expected = {
         each.relative_to(SOURCE).with_suffix("").as_posix() for each in SOURCE.rglob("*.pyx")
     }
