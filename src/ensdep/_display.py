@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 # Controls, format characters (which can reverse a line), surrogates and line separators.
 _UNSAFE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _JOINERS = "\u200c\u200d"  # part of the spelling in Persian and in Indic scripts
@@ -26,7 +24,7 @@ def escaped(text: str) -> str:
 
 def for_json(value: Any) -> Any:
     """As dictionaries, lists and Python's numbers, with None for NaN."""
-    if isinstance(value, (np.ndarray, np.generic)):
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
         value = value.tolist()
     if isinstance(value, Mapping):
         return {for_json(key): for_json(item) for key, item in value.items()}

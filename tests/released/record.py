@@ -1,6 +1,6 @@
 """Records what a release offers and saves, for test_released.py.
 
-Run it with that release installed, from the root of a clone:
+Run it with that release installed, from the root of a clone of that release:
 
     python tests/released/record.py tests/released/COMMIT
 """
@@ -23,10 +23,13 @@ SAMPLE = Path(__file__).parents[2] / "examples" / "sample"
 HOSTS = "diaparser", "hopsparser", "stanza", "supar", "ufal"
 MODULES = (
     "ensdep",
-    *(f"ensdep.{name}" for name in ("autograd", "compat", "limits", "plot")),
+    *(f"ensdep.{name}" for name in ("autograd", "compat", "dmv", "jobs", "limits", "plot")),
     *(f"ensdep.compat.{host}" for host in HOSTS),
 )
-COMMANDS = "aggregate", "analyze", "bench", "compare", "evaluate", "fit", "info", "select"
+COMMANDS = (
+    *("aggregate", "analyze", "bench", "combine", "compare", "evaluate", "fit", "info"),
+    *("review", "select"),
+)
 SCHEMES = (
     *("uniform", "agreement", "crh", "cim", "cim_threshold", "accuracy", "log_odds"),
     *("pos", "label", "arc_length", "sentence_length", "meta"),
@@ -66,6 +69,15 @@ def describe_module(name):
                 is_method = inspect.isroutine(method) and callable(method)
                 result[f"{key}.{member}"] = parameters(method) if is_method else None
     return dict(sorted(result.items()))
+
+
+def documented(description, docs):
+    """Without the members that no page shows, which are free to change."""
+    return {
+        name: value
+        for name, value in description.items()
+        if "." not in name or "__" in name or re.search(rf"[`., ]{name.split('.')[1]}[`(,]", docs)
+    }
 
 
 def describe_command(name):
@@ -123,6 +135,30 @@ def results():
     }
 
 
+def further_results():
+    """More such objects. Their methods may improve, so `uses` records what each one gave."""
+    *parses, gold = (
+        ensdep.read(io.BytesIO((SAMPLE / f"{name}.conllu").read_bytes())).take(slice(6))
+        for name in ("parser_a", "parser_b", "parser_c", "gold")
+    )
+    return {
+        "parses": parses,
+        "combined": ensdep.combine(parses),
+        "comparison": ensdep.compare(*parses[:2], gold),
+        "learned": ensdep.fit(parses, gold, method="learned"),
+        "review": ensdep.review(parses),
+    }
+
+
+def uses(results):
+    return {
+        "combined": [results["combined"].to_bytes(confidence=True).decode()],
+        "comparison": [results["comparison"].p_value, *results["comparison"].interval],
+        "learned": results["learned"].aggregate(results["parses"]).heads.tolist(),
+        "review": [results["review"].corpus.to_bytes().decode()],
+    }
+
+
 def dump(content, path):
     """JSON with one entry on each line."""
     sections = (
@@ -137,7 +173,8 @@ def dump(content, path):
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     (folder / "weights").mkdir(parents=True, exist_ok=True)
-    interface = {name: describe_module(name) for name in MODULES}
+    docs = "".join(path.read_text("utf-8") for path in Path("docs").glob("*.md"))
+    interface = {name: documented(describe_module(name), docs) for name in MODULES}
     interface |= {f"ensdep {name}": describe_command(name) for name in COMMANDS}
     dump(interface | {"compiled": describe_compiled()}, folder / "interface.json")
     outcomes = {}
@@ -147,3 +184,5 @@ if __name__ == "__main__":
         outcomes[scheme] = outcome(weights)
     dump(outcomes, folder / "weights" / "outcomes.json")
     (folder / "results.pickle").write_bytes(pickle.dumps(results(), 4))
+    further = further_results()
+    (folder / "further.pickle").write_bytes(pickle.dumps((further, uses(further)), 4))

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.
 
 
 def recorded(release, section):
-    return json.loads((release / "interface.json").read_text())[section]
+    return json.loads((release / "interface.json").read_text()).get(section, {})
 
 
 def accepts(new, old):
@@ -64,6 +64,13 @@ def test_pickled_weights_give_the_same_parse(release, scheme):
     assert weights.scheme == scheme
     assert found["heads"] == expected["heads"]
     assert found["confidence"] == pytest.approx(expected["confidence"], abs=2e-6)
+
+
+def test_further_pickled_results_give_what_they_gave(release):
+    if not (release / "further.pickle").exists():
+        pytest.skip("that release had none of them")
+    results, expected = pickle.loads((release / "further.pickle").read_bytes())
+    assert record.uses(results) == expected
 
 
 def test_pickled_results_open(release):

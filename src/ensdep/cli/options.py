@@ -7,6 +7,7 @@ from ..corpus import FORMATS
 from ..errors import InputError
 from ..jobs import Inputs, Reader
 from ..metrics.scope import PUNCTUATION_RULES
+from .parser import add_report as add_report
 
 _DEFAULT_SCORING = {"punctuation": "count", "full_labels": False, "max_length": None}
 
@@ -103,12 +104,6 @@ def add_roots(parser: argparse.ArgumentParser) -> None:
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, default=1, metavar="N", help="default: 1")
-
-
-def add_report(parser: argparse.ArgumentParser, *, json: str = "scores as fractions") -> None:
-    group = parser.add_mutually_exclusive_group()
-    group.add_argument("--json", action="store_true", help=f"report in JSON, {json}")
-    group.add_argument("--csv", action="store_true", help="print the tables as CSV")
 
 
 def reader(args: argparse.Namespace) -> Reader:

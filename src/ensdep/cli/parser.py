@@ -52,3 +52,10 @@ class _Store(argparse.Action):
 
 class _Collect(_Store):
     collects = True
+
+
+def add_report(parser: argparse.ArgumentParser, *, json: str = "scores as fractions") -> None:
+    """The options that every command has."""
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--json", action="store_true", help=f"report in JSON, {json}")
+    group.add_argument("--csv", action="store_true", help="print the tables as CSV")

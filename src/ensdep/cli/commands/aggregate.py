@@ -8,7 +8,7 @@ import argparse
 import re
 import sys
 
-from ...ensemble import Ensemble
+from ... import ensemble
 from ...ensemble.votes import DECODERS, TIES, VOTES
 from ...ensemble.weights import GOLD_FREE, SCHEMES, SUPERVISED, Weights
 from ...errors import InputError
@@ -84,7 +84,7 @@ def _method(args: argparse.Namespace, reader: Reader) -> Voting | str:
             if getattr(args, name) is not None:
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag} does not go with --model, which has its own settings")
-        if not args.single_root and Ensemble.load(args.model).single_root:
+        if not args.single_root and ensemble.Ensemble.load(args.model).single_root:
             raise InputError("--multiple-roots needs a model that was fitted with that option")
         return str(args.model)
     if args.no_order_check:

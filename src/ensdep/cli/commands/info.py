@@ -7,12 +7,12 @@ import numpy as np
 
 from ..._decoders._core import simd, simd_available
 from ..._version import __version__
-from .. import options
 from ..output import Table, print_json, print_tables
+from ..parser import add_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_report(parser)
+    add_report(parser)
 
 
 def run(args: argparse.Namespace) -> None:
