@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from ensdep.ensemble.votes import decode_votes, plurality, tally
+from ensdep.ensemble.votes import decode_votes, tally
 from ensdep.ensemble.votes._votes import VoteCounter
 
 N_WORDS = 60
@@ -53,13 +53,6 @@ def test_tally(ballots, pairs):
                 same[0][0],
                 pytest.approx(unit * sum(v[3] for v in same)),
             )
-
-
-def test_plurality(ballots):
-    heads, _, weights, words, _ = ballots
-    for votes, winner in zip(words, plurality(heads, weights), strict=True):
-        totals = {head: sum(v[3] for v in votes if v[1] == head) for _, head, _, _ in votes}
-        assert winner == max(sorted(totals), key=totals.get, default=-1)
 
 
 def test_pairs_count_each_arcs_best_label(ballots):

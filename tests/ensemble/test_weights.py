@@ -165,12 +165,12 @@ def test_no_parser_takes_over_by_agreeing_with_itself(made_up, scheme):
     assert weights.max() < weights.sum() / 2
 
 
-def test_the_meta_classifier_learns_the_same_from_pieces(made_up, monkeypatch):
+def test_the_meta_classifier_learns_the_same_from_runs(made_up, monkeypatch):
     pytest.importorskip("sklearn")
     parses, gold = made_up([0.8, 0.5, 0.6])
     aligned = ensdep.align(parses)
     _, whole = weigh(ensdep.estimate_weights(aligned, gold, scheme="meta"), aligned)
-    monkeypatch.setattr("ensdep.ensemble.weights.meta._PIECE_VOTES", 500)
+    monkeypatch.setattr("ensdep.ensemble.weights.meta._RUN_VOTES", 500)
     _, pieces = weigh(ensdep.estimate_weights(aligned, gold, scheme="meta"), aligned)
     np.testing.assert_allclose(pieces, whole, atol=1e-6)
 

@@ -67,15 +67,22 @@ def print_table(
     a            50.00
     longer.txt  100.00
     """
-    from tabulate import tabulate
-
-    # As a row, the header is not padded wider than its column.
     cells = [[printable(str(cell), file) for cell in row] for row in (header, *rows)]
-    sides = ["left" if index < n_left else "right" for index in range(len(header))]
-    text = tabulate(
-        cells, tablefmt="plain", colalign=sides, disable_numparse=True, preserve_whitespace=True
-    )
-    print(text, file=file)
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = []
+        for index, cell in enumerate(row):
+            gap = " " * (widths[index] - _width(cell))
+            padded.append(cell + gap if index < n_left else gap + cell)
+        print("  ".join(padded).rstrip(), file=file)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # whose tables take longer to load than a small file to score
+
+    return int(wcswidth(text))
 
 
 def print_tables(tables: Iterable[Table], *, csv: bool = False, file: TextIO | None = None) -> None:

@@ -84,7 +84,7 @@ def _mostly(flags: Iterable[object]) -> bool:
     return 2 * sum(listed) > len(listed)
 
 
-class _Table:
+class _Rows:
     """The opening lines as rows of fields."""
 
     def __init__(self, lines: dict[int, bytes]) -> None:
@@ -129,7 +129,7 @@ def detect(opening: Opening, options: ReadOptions, name: str) -> Layout | ListLa
     if format in LIST_FORMATS:
         gap = re.search(rb"\w *([ \t,;])", b"\n".join(line.strip() for line in lines.values()))
         return ListLayout(format, gap[1].decode() if gap else " ")
-    table, described = _Table(lines), options.layout
+    table, described = _Rows(lines), options.layout
     if described and table.fits(described) and not _is_other_than(described, table):
         return _described(described, table)
     if format is None:
@@ -143,7 +143,7 @@ def detect(opening: Opening, options: ReadOptions, name: str) -> Layout | ListLa
     return _sized(LAYOUTS[format], table)
 
 
-def _is_other_than(described: Layout, table: _Table) -> bool:
+def _is_other_than(described: Layout, table: _Rows) -> bool:
     """Whether the root's label or the UPOS tags stand where CoNLL-U has them, and not as described.
 
     A layout with its head in the seventh column finds numbers in CoNLL-U too.
@@ -186,22 +186,22 @@ def _by_header(number: int, names: str, lines: dict[int, bytes]) -> Layout | Non
         )
     except ValueError as error:
         raise LineError(number, f"CoNLL-U Plus header {error}", None) from None
-    if lines and _mostly(len(row) > len(columns) and row[-1] for row in _Table(lines).rows):
+    if lines and _mostly(len(row) > len(columns) and row[-1] for row in _Rows(lines).rows):
         cause = f"CoNLL-U Plus header names {len(columns)} columns, but the lines have more"
         raise LineError(number, cause, None)
     return replace(layout, header=" ".join(names.split()))
 
 
-def _described(layout: Layout, table: _Table) -> Layout:
+def _described(layout: Layout, table: _Rows) -> Layout:
     return _with_further_columns(layout, table) if _is_wider(layout, table) else layout
 
 
-def _is_wider(layout: Layout, table: _Table) -> bool:
+def _is_wider(layout: Layout, table: _Rows) -> bool:
     limit = layout.max_columns
     return table.width > limit and _mostly(any(row[limit:]) for row in table.words)
 
 
-def _with_further_columns(layout: Layout, table: _Table) -> Layout:
+def _with_further_columns(layout: Layout, table: _Rows) -> Layout:
     """Their number may vary, as where there is one for each predicate."""
     is_even = _mostly(len(row) == table.width for row in table.words)
     further = (f"column{index + 1}" for index in range(len(layout.columns), table.width))
@@ -214,7 +214,7 @@ def _with_further_columns(layout: Layout, table: _Table) -> Layout:
     )
 
 
-def _sized(layout: Layout, table: _Table) -> Layout:
+def _sized(layout: Layout, table: _Rows) -> Layout:
     if layout.max_columns == ANY:
         return layout
     if _is_wider(layout, table):
@@ -224,7 +224,7 @@ def _sized(layout: Layout, table: _Table) -> Layout:
     return replace(layout, min_columns=width)
 
 
-def _require_ids(table: _Table, first: bytes, lenient: bool) -> None:
+def _require_ids(table: _Rows, first: bytes, lenient: bool) -> None:
     rows = table.rows
     if _ID.fullmatch(rows[0][0]):
         return
@@ -249,7 +249,7 @@ def _require_ids(table: _Table, first: bytes, lenient: bool) -> None:
     raise LineError(table.first_line, cause, None)
 
 
-def _column_format(table: _Table, name: str, has_comments: bool) -> str:
+def _column_format(table: _Rows, name: str, has_comments: bool) -> str:
     words, column, numeric = table.words, table.column, table.is_numeric
     if not numeric(6) and _mostly(len(row) >= 10 for row in words):
         if not _mostly(map(_HEAD.fullmatch, column(9))):

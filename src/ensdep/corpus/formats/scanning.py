@@ -42,18 +42,18 @@ def read_pieces(
     losses, n_sentences = _Losses(), 0
     with closing(Source(path, options.encoding)) as source:
         try:
-            for piece, faults, is_final in _scan(
+            for run, faults, is_final in _scan(
                 source, options, block_bytes, needs_heads, needs_tags
             ):
                 if options.lenient:
-                    losses.add(piece, faults, needs_heads)
-                n_sentences += len(piece.lengths)
+                    losses.add(run, faults, needs_heads)
+                n_sentences += len(run.lengths)
                 if is_final and not n_sentences:
                     losses.refuse_if_any()
-                if len(piece.lengths) or is_final:
+                if len(run.lengths) or is_final:
                     lines = losses.new_lines()
                     yield replace(
-                        piece,
+                        run,
                         name=source.name,
                         is_lenient=options.lenient,
                         unreadable=lines,
@@ -72,7 +72,7 @@ class _Losses:
         self._lines: list[int] = []
         self._first: LineError | None = None
 
-    def add(self, piece: Parts, faults: list[_Fault], needs_heads: bool) -> None:
+    def add(self, run: Parts, faults: list[_Fault], needs_heads: bool) -> None:
         for line, cause in faults:
             if cause is None:
                 self._count("added {} missing blank line", 1, f"before line {line}")
@@ -80,8 +80,8 @@ class _Losses:
                 self._count("skipped {} unreadable sentence", 1, f"on line {line} ({cause})")
                 self._first = self._first or LineError(line, cause, None)
                 self._lines.append(line)
-        if needs_heads and len(dropped := np.flatnonzero(piece.heads < 0)):
-            self._count("dropped {} unusable head", len(dropped), f"on {piece.place(dropped[0])}")
+        if needs_heads and len(dropped := np.flatnonzero(run.heads < 0)):
+            self._count("dropped {} unusable head", len(dropped), f"on {run.place(dropped[0])}")
 
     def _count(self, kind: str, count: int, place: str) -> None:
         before, first = self._kinds.get(kind, (0, place))
@@ -109,7 +109,7 @@ def _scan(
 ) -> Generator[tuple[Parts, list[_Fault], bool], None, None]:
     layout: Layout | ListLayout | None = None
     pending, n_lines, is_final = b"", 0, False
-    # With the names of the piece before, a piece seldom needs recoding, here or when it is joined.
+    # With the names of the run before, a run seldom needs recoding, here or when it is joined.
     label_names: tuple[str, ...] = ()
     pos_names: tuple[str, ...] = ()
     drops_heads = options.lenient or not needs_heads
@@ -130,7 +130,7 @@ def _scan(
                     drops_heads=drops_heads,
                     lenient=options.lenient,
                 )
-                piece = Parts.from_list(layout, listed)
+                run = Parts.from_list(layout, listed)
                 scanned: Scanned = listed
             else:
                 if layout.header:
@@ -146,10 +146,10 @@ def _scan(
                     label_names=label_names,
                     pos_names=pos_names if needs_tags else None,
                 )
-                piece = Parts.from_columns(layout, table)
-                label_names, pos_names = _few_names(piece.labels), _few_names(piece.pos)
+                run = Parts.from_columns(layout, table)
+                label_names, pos_names = _few_names(run.labels), _few_names(run.pos)
             pending, n_lines = bytes(data[scanned["n_bytes"] :]), scanned["n_lines"]
-            yield piece, scanned["faults"], is_final
+            yield run, scanned["faults"], is_final
         if len(pending) - pending.rfind(b"\n") - 1 > MAX_LINE_BYTES:
             raise LimitError(n_lines + pending.count(b"\n") + 1, MAX_LINE_BYTES, "bytes in a line")
         if len(pending) > MAX_SENTENCE_BYTES:

@@ -77,9 +77,9 @@ class _FullReads(io.RawIOBase):
 
     def _copy_into(self, view: memoryview) -> int:
         if not self._unread:
-            piece = self._file.read(len(view))
-            is_text = isinstance(piece, str)
-            self._unread = memoryview(piece.encode("utf-8", "surrogatepass") if is_text else piece)
+            data = self._file.read(len(view))
+            is_text = isinstance(data, str)
+            self._unread = memoryview(data.encode("utf-8", "surrogatepass") if is_text else data)
         size = min(len(view), len(self._unread))
         view[:size], self._unread = self._unread[:size], self._unread[size:]
         return size

@@ -8,14 +8,14 @@ up sharing one weight. The best tree under these scores is an ordinary weighted 
 import numpy as np
 from numpy.typing import NDArray
 
-from .prior import Prior
+from .prior import PriorWeights
 
 _MAX_STEPS = 50
 _MAX_CELLS = 1 << 22  # answers times members: a large pool on much text is fitted on a sample
 _SETTLED = 1e-6  # a fall in the negative log-posterior too small to go on for
 
 
-class _Choices:
+class _Disputes:
     """The words at which a right answer competes with a wrong one, one row an answer."""
 
     def __init__(self, answers: NDArray[np.int32], gold: NDArray[np.int32]) -> None:
@@ -83,20 +83,22 @@ class _Choices:
 class Logit:
     """Fits the weights of `prior.members`, whose rows `answers` holds."""
 
-    def __init__(self, answers: NDArray[np.int32], gold: NDArray[np.int32], prior: Prior) -> None:
+    def __init__(
+        self, answers: NDArray[np.int32], gold: NDArray[np.int32], prior: PriorWeights
+    ) -> None:
         self._prior = prior
-        self._choices = _Choices(answers, gold)
+        self._disputes = _Disputes(answers, gold)
         self._mean = prior.weights
-        if self._choices.starts.size:
+        if self._disputes.starts.size:
             # The prior fixes only ratios. One fitted factor turns them into log-odds.
-            vote = (self._choices.voters @ prior.weights)[:, None]
-            scale = self._choices.maximise(vote, np.array([3.0]), np.array([[0.01]]))[0]
+            vote = (self._disputes.voters @ prior.weights)[:, None]
+            scale = self._disputes.maximise(vote, np.array([3.0]), np.array([[0.01]]))[0]
             self._mean = prior.weights * max(scale, 0.1)
 
     def weights(self, freedom: float) -> NDArray[np.float64]:
         """Weights that sum to 1. Each is expected within the fraction `freedom` of its prior."""
         prior, mean = self._prior, self._mean
-        if not self._choices.starts.size:
+        if not self._disputes.starts.size:
             return prior.weights
         # Relative to its prior, a weight moves alone, with those that share its errors as far as
         # they were cut (the cut is a guess), and with all others (which changes no vote).
@@ -104,5 +106,5 @@ class Logit:
             freedom**2 * np.eye(len(mean)) + np.outer(prior.cut, prior.cut) * prior.correlation
         )
         precision = np.linalg.inv(relative + 1) / np.outer(mean, mean)
-        weights = self._choices.maximise(self._choices.voters, mean, precision)
+        weights = self._disputes.maximise(self._disputes.voters, mean, precision)
         return np.asarray(weights / weights.sum()) if weights.any() else prior.weights

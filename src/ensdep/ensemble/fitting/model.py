@@ -11,10 +11,10 @@ from ...corpus.alignment.aligned import only
 from ...corpus.inputs import Parses, as_corpora
 from ...corpus.names import path_name
 from ...errors import InputError, warn
+from ..correctness import corpora_of
 from ..learned import Combiner, Settings
 from ..votes import aggregate_aligned
 from . import order, storage
-from .inputs import corpora_of
 from .record import Record
 
 

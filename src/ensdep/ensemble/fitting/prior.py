@@ -16,7 +16,7 @@ MAX_MEMBERS = 100
 _MAX_DEGRADED = 100
 
 
-class Prior(NamedTuple):
+class PriorWeights(NamedTuple):
     """The parsers worth a vote, the most accurate first."""
 
     members: NDArray[np.intp]
@@ -35,7 +35,7 @@ def _merit(correct: NDArray[np.int64], n_words: int) -> NDArray[np.float64]:
     return np.asarray(np.log(accuracy / (1 - accuracy)) - np.log(floor / (1 - floor)))
 
 
-def find_prior(answers: NDArray[np.int32], gold: NDArray[np.int32]) -> Prior:
+def find_prior(answers: NDArray[np.int32], gold: NDArray[np.int32]) -> PriorWeights:
     """Set aside the parsers that add nothing, and cap the weight of those that err together."""
     n_words = len(gold)
     correct = np.array([np.count_nonzero(row == gold) for row in answers])
@@ -73,4 +73,6 @@ def find_prior(answers: NDArray[np.int32], gold: NDArray[np.int32]) -> Prior:
     group_size = correlation.sum(axis=1)
     kept = np.minimum(1, group_size[0] / group_size)
     weights = merit[members] * kept
-    return Prior(np.array(members, dtype=np.intp), weights / weights.sum(), 1 - kept, correlation)
+    return PriorWeights(
+        np.array(members, dtype=np.intp), weights / weights.sum(), 1 - kept, correlation
+    )

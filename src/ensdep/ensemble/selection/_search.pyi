@@ -17,7 +17,7 @@ def overlap(
     answers: NDArray[np.int32], gold: NDArray[np.int32], parser: int, others: Sequence[int]
 ) -> NDArray[np.int64]: ...
 
-class Search:
+class SubsetSearch:
     def __init__(
         self,
         heads: NDArray[np.int32],

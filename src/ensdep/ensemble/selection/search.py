@@ -13,7 +13,7 @@ from ...corpus.inputs import Parse, Parses
 from ...errors import InputError
 from ..votes import DECODERS
 from . import effort
-from ._search import METRICS, Search
+from ._search import METRICS, SubsetSearch
 from .pool import Pool
 from .result import Pick, Selection
 
@@ -94,7 +94,7 @@ def select(
         members = _validate(pool, group_ids, k, search)
         return Selection(pool, _picks_of(pool, members, accuracy), method, None, {})
     metric = method if method in METRICS else None
-    kernel = Search(pool.heads, pool.gold, metric, k, group_ids, accuracy == "sum")
+    kernel = SubsetSearch(pool.heads, pool.gold, metric, k, group_ids, accuracy == "sum")
     # The members of an exhaustive search are listed as a forward search would add them.
     sets = kernel.exhaustive(np.array(alphas)) if search == "exhaustive" else [None] * len(alphas)
     found = {

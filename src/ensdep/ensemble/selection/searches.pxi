@@ -13,7 +13,7 @@ cdef double TIE = 1e-12
 
 
 @cython.final
-cdef class Search:
+cdef class SubsetSearch:
     """Finds the ``k`` parsers with the best ``accuracy + alpha * diversity`` (Eq. 8).
 
     Accuracy is the members' mean UAS, or with ``summed`` their sum. No two members share a

@@ -2,7 +2,7 @@
 
 from ._votes import vote
 from .checks import DECODERS, TIES, VOTES, check_options, check_weights
-from .counting import decode_votes, plurality, tally
+from .counting import decode_votes, tally
 from .probabilities import ArcProbabilities, is_probabilities, read_probabilities
 from .soft import aggregate_soft
 from .voting import aggregate_aligned, pair_labels
@@ -19,7 +19,6 @@ __all__ = [
     "decode_votes",
     "is_probabilities",
     "pair_labels",
-    "plurality",
     "read_probabilities",
     "tally",
     "vote",

@@ -3,7 +3,7 @@
 cdef enum:  # positions in DECODERS
     AUTO, EISNER, MST, DPST, ATTARDI, WORD
 
-cdef struct Rules:
+cdef struct VoteRules:
     int decoder
     bint by_parser  # ties="parser"
     bint single_root
@@ -19,10 +19,10 @@ cdef struct Ballot:
     bint per_vote
     double most_weight  # no word's votes weigh more
     bint plain  # every parser is known to give a full, projective forest
-    Rules rules
+    VoteRules rules
 
 
-cdef inline int weight_digits(Rules rules) noexcept nogil:
+cdef inline int weight_digits(VoteRules rules) noexcept nogil:
     """DPST's totals grow with the sentence, and must leave a float64 room for the ranks."""
     return 8 if rules.by_parser and rules.decoder == DPST else 12
 

@@ -14,7 +14,7 @@ cdef struct Run:
     int64_t start
     int count, lane_type
 
-cdef struct Job:
+cdef struct CorpusVote:
     Ballot corpus  # at word 0, without what depends on the sentence
     const Kernels* kernels
     int64_t n_sentences
@@ -26,17 +26,17 @@ cdef struct Job:
     int32_t* result
 
 
-cdef inline int length_of(const Job* job, int64_t sentence) noexcept nogil:
+cdef inline int length_of(const CorpusVote* job, int64_t sentence) noexcept nogil:
     return <int>(job.offsets[sentence + 1] - job.offsets[sentence])
 
 
-cdef inline int decoder_of(const Job* job, int64_t sentence) noexcept nogil:
+cdef inline int decoder_of(const CorpusVote* job, int64_t sentence) noexcept nogil:
     if job.corpus.rules.decoder != AUTO:
         return job.corpus.rules.decoder
     return MST if job.faults[sentence] & NON_PROJECTIVE else EISNER
 
 
-cdef int lane_type_for(const Job* job, int n_words) noexcept nogil:
+cdef int lane_type_for(const CorpusVote* job, int n_words) noexcept nogil:
     """The narrowest lanes that hold a cell's votes and will seldom saturate."""
     cdef double most = highest_score(&job.corpus, n_words)
     # Eisner's total regret is a few words' votes; DPST's grows with the sentence.
@@ -51,7 +51,7 @@ cdef int lane_type_for(const Job* job, int n_words) noexcept nogil:
     return FLOAT32 if most * n_words <= 1 << 24 else FLOAT64
 
 
-cdef Ballot ballot_of(const Job* job, int64_t sentence) noexcept nogil:
+cdef Ballot ballot_of(const CorpusVote* job, int64_t sentence) noexcept nogil:
     cdef Ballot ballot = job.corpus
     ballot.start = job.offsets[sentence]
     ballot.n_words = length_of(job, sentence)
@@ -60,7 +60,7 @@ cdef Ballot ballot_of(const Job* job, int64_t sentence) noexcept nogil:
     return ballot
 
 
-cdef bint is_costly(const Job* job, int64_t first, int64_t end) noexcept nogil:
+cdef bint is_costly(const CorpusVote* job, int64_t first, int64_t end) noexcept nogil:
     """Whether any of these sentences misses the integer lanes, which are as fast as settling."""
     cdef int64_t sentence
     cdef int longest = 0
@@ -72,7 +72,7 @@ cdef bint is_costly(const Job* job, int64_t first, int64_t end) noexcept nogil:
 
 
 cdef int settle_block(void* context, Py_ssize_t block, Workspace* workspace) noexcept nogil:
-    cdef const Job* job = <const Job*>context
+    cdef const CorpusVote* job = <const CorpusVote*>context
     cdef int64_t sentence, first = block * BLOCK, count = min(<int>BLOCK, job.n_sentences - first)
     cdef const int64_t* bounds = job.offsets + first
     cdef int64_t n_words = bounds[count] - bounds[0]
@@ -99,7 +99,7 @@ cdef int settle_block(void* context, Py_ssize_t block, Workspace* workspace) noe
     return status
 
 
-cdef inline void prefetch_votes(const Job* job, int64_t sentence) noexcept nogil:
+cdef inline void prefetch_votes(const CorpusVote* job, int64_t sentence) noexcept nogil:
     """Sorted sentences lie all over the corpus, where the CPU cannot guess the next."""
     cdef int64_t start = job.offsets[sentence], last = job.offsets[sentence + 1] - 1
     cdef int parser
@@ -112,7 +112,7 @@ cdef inline void prefetch_votes(const Job* job, int64_t sentence) noexcept nogil
 
 
 cdef int decode_group(
-    const Job* job, Run run, Workspace* workspace, uint64_t* saturated
+    const CorpusVote* job, Run run, Workspace* workspace, uint64_t* saturated
 ) noexcept nogil:
     cdef const int64_t* sentences = job.order + run.start
     cdef bint root_word = not job.corpus.rules.single_root
@@ -157,7 +157,7 @@ cdef int decode_group(
 
 
 cdef int decode_run(void* context, Py_ssize_t index, Workspace* workspace) noexcept nogil:
-    cdef const Job* job = <const Job*>context
+    cdef const CorpusVote* job = <const CorpusVote*>context
     cdef Run run = job.runs[index]
     cdef int64_t longest = length_of(job, job.order[run.start])
     cdef uint64_t alone = ~<uint64_t>0
@@ -176,7 +176,7 @@ cdef int decode_run(void* context, Py_ssize_t index, Workspace* workspace) noexc
     return status
 
 
-cdef Run next_run(const Job* job, int64_t start, int64_t end, bint grouped) noexcept nogil:
+cdef Run next_run(const CorpusVote* job, int64_t start, int64_t end, bint grouped) noexcept nogil:
     cdef int count, following, longest = length_of(job, job.order[start])
     cdef int lane_type = lane_type_for(job, longest)
     cdef int n_lanes = job.kernels.lanes[lane_type].n_lanes
@@ -194,13 +194,13 @@ cdef Run next_run(const Job* job, int64_t start, int64_t end, bint grouped) noex
     return Run(start, <int>min(n_lanes, end - start), lane_type)
 
 
-cdef inline int64_t sort_key(const Job* job, int64_t sentence, int longest) noexcept nogil:
+cdef inline int64_t sort_key(const CorpusVote* job, int64_t sentence, int longest) noexcept nogil:
     """Longest first, and sentences that can join a group after the others."""
     cdef int decoder = decoder_of(job, sentence)
     return longest - length_of(job, sentence) + longest * (decoder == EISNER or decoder == DPST)
 
 
-cdef Py_ssize_t plan(Job* job, int longest, int64_t* ends) noexcept nogil:
+cdef Py_ssize_t plan(CorpusVote* job, int longest, int64_t* ends) noexcept nogil:
     """Fill `order` by a counting sort, without empty or settled sentences, and cut it into runs."""
     cdef int64_t sentence, key, start = 0
     cdef Py_ssize_t n_runs = 0
@@ -223,7 +223,7 @@ cdef Py_ssize_t plan(Job* job, int longest, int64_t* ends) noexcept nogil:
     return n_runs
 
 
-cdef int decode_job(Job* job, int longest, int n_threads) except -1:
+cdef int decode_job(CorpusVote* job, int longest, int n_threads) except -1:
     """Fill `job.result`. The caller has set the votes, the sentences and any faults."""
     cdef Failure failure
     cdef int status = OK

@@ -1,23 +1,22 @@
 # The votes on a whole corpus, for Python.
 
 cdef enum:
-    PIECE = 256  # words that are counted together where there are no sentences
+    RUN_WORDS = 256  # words that are counted together where there are no sentences
 
 # What to find for each word. The outputs that are not NULL are filled.
-cdef struct WordJob:
-    const Job* job
+cdef struct WordTask:
+    const CorpusVote* job
     const int32_t* chosen
     const int32_t* chosen_labels  # may be NULL
     LabelSet names
     int32_t* labels
     double* shares
-    int32_t* winners
     int32_t** kept
     int32_t* first  # in rows of `corpus.stride`, like `support`
     double* support
 
 
-cdef void count_sentence(const WordJob* task, const Ballot* ballot, Count* count) noexcept nogil:
+cdef void count_sentence(const WordTask* task, const Ballot* ballot, Count* count) noexcept nogil:
     cdef int word, parser
     cdef ptrdiff_t at, start = ballot.start
     if task.kept:
@@ -29,8 +28,6 @@ cdef void count_sentence(const WordJob* task, const Ballot* ballot, Count* count
             ballot, word, task.chosen[start + word],
             task.chosen_labels[start + word] if task.chosen_labels else UNKNOWN,
         )
-    for word in range(ballot.n_words if task.winners else 0):
-        task.winners[start + word] = heaviest_vote(ballot, word, count)
     for word in range(ballot.n_words if task.first else 0):
         count_word(ballot, word, BY_PAIR, count)
         for parser in range(ballot.n_parsers):
@@ -40,7 +37,7 @@ cdef void count_sentence(const WordJob* task, const Ballot* ballot, Count* count
 
 
 cdef int count_block(void* context, Py_ssize_t block, Workspace* workspace) noexcept nogil:
-    cdef const WordJob* task = <const WordJob*>context
+    cdef const WordTask* task = <const WordTask*>context
     cdef Ballot ballot = task.job.corpus
     cdef Count count
     cdef int64_t sentence, first = block * BLOCK, end = min(first + BLOCK, task.job.n_sentences)
@@ -58,10 +55,10 @@ cdef int count_block(void* context, Py_ssize_t block, Workspace* workspace) noex
     return OK
 
 
-cdef Rules rules_of(decoder, votes, ties, bint single_root) except *:
+cdef VoteRules rules_of(decoder, votes, ties, bint single_root) except *:
     try:
         if votes == "heads" or votes == "pairs" and decoder != "dpst":
-            return Rules(decoder_codes[decoder], tie_codes[ties], single_root)
+            return VoteRules(decoder_codes[decoder], tie_codes[ties], single_root)
     except (KeyError, TypeError, ValueError):
         pass
     check_options(decoder, votes, ties)
@@ -76,7 +73,7 @@ cdef class VoteCounter:
     parser or one per vote. A parser whose one weight is 0 takes no part in anything.
     """
 
-    cdef Job job
+    cdef CorpusVote job
     cdef int longest, n_threads
     cdef bint pairs
     cdef Py_ssize_t n_words
@@ -102,7 +99,7 @@ cdef class VoteCounter:
             corpus.labels = <const int32_t**>self.point_to(labels, len(heads))
         bounds = offsets
         if offsets is None:
-            bounds = np.append(np.arange(0, self.n_words, PIECE), self.n_words)
+            bounds = np.append(np.arange(0, self.n_words, RUN_WORDS), self.n_words)
         self.offsets = contiguous(bounds, cnp.NPY_INT64, 1, 1)
         self.longest = check_offsets(self.offsets, self.n_words)
         self.job.offsets, self.job.n_sentences = int64s(self.offsets, 1), len(self.offsets) - 1
@@ -156,13 +153,13 @@ cdef class VoteCounter:
             )
         return 0
 
-    cdef WordJob word_job(self) noexcept:
-        cdef WordJob task
+    cdef WordTask word_task(self) noexcept:
+        cdef WordTask task
         memset(&task, 0, sizeof(task))
         task.job = &self.job
         return task
 
-    cdef int run(self, WordJob* task) except -1:
+    cdef int run(self, WordTask* task) except -1:
         cdef Failure failure
         return run_tasks(
             count_block, task, (self.job.n_sentences + BLOCK - 1) // BLOCK, self.n_threads, &failure
@@ -174,8 +171,8 @@ cdef class VoteCounter:
         `faults` is the `tree_faults` of all the parsers. It saves finding them again for
         ``auto``, and speeds up ``dpst``.
         """
-        cdef Job job = self.job
-        cdef WordJob task = self.word_job()
+        cdef CorpusVote job = self.job
+        cdef WordTask task = self.word_task()
         # `auto` chooses by the voters' whole trees, not by the votes that pairing leaves.
         if job.corpus.rules.decoder == AUTO and job.corpus.n_parsers < len(self.rows):
             check_heads(np.stack(self.rows), self.offsets)
@@ -202,7 +199,7 @@ cdef class VoteCounter:
 
         `reserved` holds the codes of root, dep, ROOT and DEP. `universal` marks UD's relations.
         """
-        cdef WordJob task = self.word_job()
+        cdef WordTask task = self.word_task()
         if not self.job.corpus.labels:
             raise ValueError("there are no labels to vote on")
         voted = np.empty(self.n_words, np.int32)
@@ -218,24 +215,16 @@ cdef class VoteCounter:
 
         With `chosen_labels`, a vote that has a label must have that one too.
         """
-        cdef WordJob task = self.word_job()
+        cdef WordTask task = self.word_task()
         shares = np.empty(self.n_words)
         task.chosen, task.shares = int32s(chosen, self.n_words), doubles(shares, 0)
         task.chosen_labels = int32s(chosen_labels, self.n_words)
         self.run(&task)
         return shares
 
-    def winners(self):
-        """Each word's heaviest vote, the smallest of equals; -1 if every parser abstains."""
-        cdef WordJob task = self.word_job()
-        winners = np.empty(self.n_words, np.int32)
-        task.winners = int32s(winners, 0)
-        self.run(&task)
-        return winners
-
     def support(self):
         """For each voter's vote, the first voter that cast the same, and their exact weight."""
-        cdef WordJob task = self.word_job()
+        cdef WordTask task = self.word_task()
         first = np.empty((self.job.corpus.n_parsers, self.n_words), np.int32)
         support = np.empty(first.shape)
         task.first, task.support = int32s(first, 0), doubles(support, 0)

@@ -33,15 +33,6 @@ def decode_votes(
     ).decode(faults)
 
 
-def plurality(codes: ArrayLike, weights: ArrayLike | None = None) -> NDArray[np.int32]:
-    """Each word's code with the most weight, the smallest of equals; -1 if it has no vote.
-
-    >>> plurality([[7, 2, -1], [4, 2, -1], [4, 5, -1]], [0.3, 0.1, 0.2]).tolist()
-    [4, 2, -1]
-    """
-    return VoteCounter(codes, None, weights).winners()
-
-
 def tally(
     codes: ArrayLike, labels: ArrayLike | None = None, weights: ArrayLike | None = None
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:

@@ -32,7 +32,7 @@ cdef void subtract_best(double* cells, int side) noexcept nogil:
 
 cdef int decode_matrix(const Ballot* ballot, Workspace* workspace, int32_t* heads) noexcept nogil:
     """Count in float64, which holds any votes, and run the decoder for real scores."""
-    cdef Rules rules = ballot.rules
+    cdef VoteRules rules = ballot.rules
     cdef bint root_word = not rules.single_root and rules.decoder != MST
     cdef int side = ballot.n_words + 1 + root_word
     cdef size_t size = sizeof(double) * side * side

@@ -114,7 +114,7 @@ cdef int vote_sentence(
     if not block:
         return NO_MEMORY
     lay_out(&call, block, n_parsers, n_words, False, False)
-    call.ballot.rules = Rules(decoder, ties != 0, single_root != 0)
+    call.ballot.rules = VoteRules(decoder, ties != 0, single_root != 0)
     for parser in range(n_parsers):
         call.weights[parser] = weights[parser] if weights else 1
         if not copy_row(
@@ -233,7 +233,7 @@ cdef bint read_rows(given, const Ballot* ballot, int64_t highest, int32_t* rows)
 
 
 @cython.final
-cdef class Vocabulary:
+cdef class LabelCodes:
     """Codes for labels, with room for a fixed number. RESERVED has the first four."""
 
     cdef dict codes
@@ -277,21 +277,21 @@ cdef class Vocabulary:
 
 
 # Kept between calls, since a loop gives the same few labels again and again.
-cdef Vocabulary vocabulary = Vocabulary(0)
+cdef LabelCodes vocabulary = LabelCodes(0)
 
 
-cdef Vocabulary read_labels(given, Call* call):
+cdef LabelCodes read_labels(given, Call* call):
     """Returns the vocabulary of the labels, or None if they came as codes."""
     global vocabulary
     cdef Py_ssize_t n_votes = call.ballot.n_parsers * call.ballot.n_words
-    cdef Vocabulary known
+    cdef LabelCodes known
     for _ in range(2):
         if n_votes or not is_sequence(given):
             if read_rows(given, &call.ballot, INT32_MAX, call.label_votes):
                 call.names = LabelSet(-1, -1, -1, -1, NULL, 0)
                 return None
         if len(vocabulary.names) + n_votes > len(vocabulary.universal):
-            vocabulary = Vocabulary(n_votes + SPARE_LABELS)
+            vocabulary = LabelCodes(n_votes + SPARE_LABELS)
         known = vocabulary
         if known.read(given, &call.ballot, call.label_votes):
             call.names = LabelSet(0, 1, 2, 3, known.universal, <int32_t>len(known.names))
@@ -391,11 +391,11 @@ def vote(
     cdef Failure failure
     cdef int word, n_parsers = 0, n_words = 0
     cdef bint labelled = labels is not None
-    cdef Vocabulary known = None
+    cdef LabelCodes known = None
     cdef bint pairs = False
     # The defaults are known by identity, which spares looking them up.
     if decoder is "auto" and ties is "leftmost" and votes is "heads":  # no-cython-lint
-        call.ballot.rules = Rules(AUTO, False, single_root)
+        call.ballot.rules = VoteRules(AUTO, False, single_root)
     else:
         call.ballot.rules, pairs = rules_of(decoder, votes, ties, single_root), votes == "pairs"
     if pairs and not labelled:

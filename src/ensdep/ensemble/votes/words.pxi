@@ -54,23 +54,6 @@ cdef void count_word(const Ballot* ballot, int word, Match match, Count* count) 
         count.total[count.table[slot]] += weight_of(ballot, parser, word)
 
 
-cdef int32_t heaviest_vote(const Ballot* ballot, int word, Count* count) noexcept nogil:
-    """The value with the most weight, the smallest of equals; -1 if every parser abstains."""
-    cdef int parser
-    cdef int32_t value, best = head_of(ballot, 0, word) if ballot.n_parsers else -1, differs = 0
-    cdef double most = -1
-    for parser in range(1, ballot.n_parsers):
-        differs |= head_of(ballot, parser, word) ^ best
-    if differs:
-        count_word(ballot, word, BY_HEAD, count)
-        for parser in range(ballot.n_parsers):
-            if count.first[parser] == parser:
-                value = head_of(ballot, parser, word)
-                if count.total[parser] > most or count.total[parser] == most and value < best:
-                    best, most = value, count.total[parser]
-    return max(best, -1)
-
-
 cdef double vote_share(const Ballot* ballot, int word, int32_t head, int32_t label) noexcept nogil:
     """The share of the weight cast that went to `head`, with `label` or none; 0 if none was cast.
 

@@ -20,14 +20,14 @@ from .accuracy import accuracy
 from .base import Weights, share_among_voters
 
 _INVERSE_PENALTY = 0.1
-_PIECE_VOTES = 100_000
+_RUN_VOTES = 100_000
 
 
-def _pieces(aligned: Aligned) -> Iterator[tuple[slice, Aligned]]:
+def _runs(aligned: Aligned) -> Iterator[tuple[slice, Aligned]]:
     """Runs of sentences and their words. A whole text's features would not fit in memory."""
-    piece_of = aligned.offsets[:-1] * len(aligned.names) // _PIECE_VOTES
-    starts = np.flatnonzero(np.diff(piece_of, prepend=-1)).tolist()
-    for start, end in pairwise([*starts, len(piece_of)]):
+    run_of = aligned.offsets[:-1] * len(aligned.names) // _RUN_VOTES
+    starts = np.flatnonzero(np.diff(run_of, prepend=-1)).tolist()
+    for start, end in pairwise([*starts, len(run_of)]):
         yield slice(aligned.offsets[start], aligned.offsets[end]), aligned.take(slice(start, end))
 
 
@@ -46,7 +46,7 @@ class MetaClassifier(Weights):
         self._pairs = pairs
         self._vocabulary: dict[str, Sequence[str]] = {}
         for name in available_contexts(aligned):
-            seen = (each for _, piece in _pieces(aligned) for each in context_of(piece, name).names)
+            seen = (each for _, run in _runs(aligned) for each in context_of(run, name).names)
             self._vocabulary[name] = list(dict.fromkeys(seen))
         design, targets = self._examples(aligned, correctness)
         if targets.all():
@@ -68,13 +68,13 @@ class MetaClassifier(Weights):
         room = 2 * (len(self._vocabulary) + 1) * np.count_nonzero(correctness.judged)
         values, columns = np.empty(room), np.empty(room, np.int32)
         starts, targets, filled = [np.zeros(1, np.int64)], [], 0
-        for words, piece in _pieces(aligned):
+        for words, run in _runs(aligned):
             judged = correctness.judged[:, words]
-            candidate, voters = self._candidates(piece)
+            candidate, voters = self._candidates(run)
             _, first, rows = np.unique(candidate[judged], return_index=True, return_inverse=True)
             templates = [
                 csr_matrix((value[judged], (rows, ids[judged])), shape=(len(first), size))
-                for ids, size, value in self._features(piece, voters)
+                for ids, size, value in self._features(run, voters)
             ]
             block = hstack(templates, format="csr")
             values[filled:][: block.nnz], columns[filled:][: block.nnz] = block.data, block.indices
@@ -113,11 +113,11 @@ class MetaClassifier(Weights):
 
     def _weigh(self, aligned: Aligned) -> tuple[Aligned, NDArray[np.float64]]:
         weights = np.empty(aligned.heads.shape)
-        for words, piece in _pieces(aligned):
-            weights[:, words] = self._weigh_piece(piece)
+        for words, run in _runs(aligned):
+            weights[:, words] = self._weigh_run(run)
         return aligned, weights
 
-    def _weigh_piece(self, aligned: Aligned) -> NDArray[np.float64]:
+    def _weigh_run(self, aligned: Aligned) -> NDArray[np.float64]:
         candidate, voters = self._candidates(aligned)
         terms, start = np.zeros_like(voters), 0
         for ids, size, value in self._features(aligned, voters):
