@@ -13,9 +13,10 @@ import numpy as np
 
 import ensdep
 from ensdep.corpus import FORMATS
-from ensdep.corpus.alignment import recovery, streaming
-from ensdep.corpus.alignment.blocks import stream_blocks
+from ensdep.corpus.alignment import opening, placement
+from ensdep.corpus.alignment.stretches import ParsedText
 from ensdep.corpus.formats import scanning
+from ensdep.corpus.reading import Reader
 
 SEPARATOR = b"\n====\n"
 FORMAT_OPTIONS = [
@@ -98,12 +99,13 @@ def check_reading(data, options, block_bytes):
 
 def check_alignment(files, corpora, options, block_bytes):
     with (
-        mock.patch.object(streaming, "_BLOCK_BYTES", (block_bytes, block_bytes)),
-        mock.patch.object(recovery, "_FIRST_WINDOW", 64),
+        mock.patch.object(opening, "_BLOCK_BYTES", (block_bytes, block_bytes)),
+        mock.patch.object(placement, "_FIRST_WINDOW", 64),
     ):
         aligned = attempt(ensdep.align, corpora)
         runs = attempt(list, ensdep.stream_aligned(map(io.BytesIO, files), **options))
-        blocks = attempt(list, stream_blocks(map(io.BytesIO, [*files, files[1]]), **options))
+        parsed = ParsedText(list(map(io.BytesIO, [*files, files[1]])), Reader(**options))
+        stretches = attempt(list, parsed.stretches())
     # A stream judges by its first block whether a file has words at all.
     firsts = ["".join(corpus.forms(0) or "a") for corpus in corpora if len(corpus)]
     if not all(any(map(str.isalnum, first)) for first in firsts):
@@ -115,10 +117,10 @@ def check_alignment(files, corpora, options, block_bytes):
     text = corpora[0].parts.text
     if not (text and (np.diff(text.edges[corpora[0].offsets]) == 0).any()):
         assert np.array_equal(aligned.heads, np.hstack([run.heads for run in runs]))
-    for block in blocks or ():
-        texts = [each.parts.text for each in block if each is not None]
-        assert texts
-        assert len({text.characters for text in texts if text and text.has_words}) <= 1
+    for stretch in stretches or ():
+        for parse in stretch.parses:
+            assert (parse.positions[1:] >= parse.ends[:-1]).all()
+            assert parse.positions.min(initial=0) >= 0 and parse.ends.max(initial=0) <= stretch.size
     limits = np.repeat(corpora[0].lengths, corpora[0].lengths)
     assert ((aligned.heads >= -1) & (aligned.heads <= limits)).all()
     for system, gold in corpora, corpora[::-1]:

@@ -13,7 +13,7 @@ import pytest
 
 import ensdep
 from ensdep.cli import main
-from ensdep.corpus.alignment import streaming
+from ensdep.corpus.alignment import opening
 
 ROOT = Path(__file__).parents[2]
 A, B, C, GOLD = (
@@ -89,7 +89,7 @@ def test_more_files_than_the_soft_limit_on_open_ones(tmp_path):
 
 
 def test_difference_late_in_a_stream_leaves_no_output(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (500, 500))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (500, 500))
     (tmp_path / "b").write_bytes(B.read_bytes().replace(b"\ticy\ticy", b"\twet\twet"))
     assert main(["aggregate", str(A), str(tmp_path / "b"), "-o", str(tmp_path / "out")]) == 2
     assert "has 'icy', but" in capsys.readouterr().err
@@ -113,6 +113,6 @@ def test_raw_submissions_beat_the_winner(data, tmp_path, monkeypatch, treebank, 
     with open(tmp_path / "out", encoding="utf-8") as out:
         assert 100 * udeval.evaluate(loaded, udeval.load_conllu(out, "out", {}))["LAS"].f1 >= las
 
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (20_000, 20_000))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (20_000, 20_000))
     assert main([*command, str(tmp_path / "in-pieces")]) == 0
     assert (tmp_path / "in-pieces").read_bytes() == (tmp_path / "out").read_bytes()

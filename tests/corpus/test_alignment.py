@@ -12,13 +12,13 @@ from corpus_helpers import conllu, load, parse, random_segmentation, written
 import ensdep
 from ensdep import Corpus, InputError, InputWarning, align, stream_aligned
 from ensdep._decoders._core import INCOMPLETE, NON_PROJECTIVE
-from ensdep.corpus.alignment import streaming
+from ensdep.corpus.alignment import opening
 from ensdep.limits import MAX_PARSERS, MAX_WORDS
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (200, 200))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (200, 200))
 
 
 def files(*texts):
@@ -187,7 +187,7 @@ def test_streaming_gives_the_votes_of_align(seed, small_blocks):
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_memory_is_bounded_on_pipes_that_never_share_a_break(tmp_path, monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (1 << 14, 1 << 14))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (1 << 14, 1 << 14))
     body = conllu(*["a/0 b/1 c/1 d/1"] * 500).encode()
     shifted = conllu(*["c/0 d/1 ab/1"] * 500).encode()
 

@@ -10,7 +10,7 @@ from corpus_helpers import columns, conllu, load, parse, written
 
 import ensdep
 from ensdep import Column, Corpus, InputError, align, stream_aligned
-from ensdep.corpus.alignment import streaming
+from ensdep.corpus.alignment import opening
 
 
 def table(template, header=""):
@@ -58,7 +58,7 @@ def test_layout_is_read_and_written_back(name):
 
 
 def test_a_stream_has_its_header_once(monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (32, 32))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (32, 32))
     text = LAYOUTS["Plus"][0]
     runs = [written(ensdep.aggregate(run)) for run in stream_aligned([io.StringIO(text)])]
     assert (len(runs), "".join(runs)) == (3, text)
@@ -265,7 +265,7 @@ def test_confidence_is_read_back_and_never_stale():
 
 
 def test_root_is_spelled_alike_streamed_and_in_memory(monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (64, 64))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (64, 64))
 
     def files():
         labels = ["Pred"] * 9, ["root"] * 8 + ["ROOT"], ["root"] * 9

@@ -4,7 +4,6 @@ import io
 import random
 import unicodedata
 import warnings
-from itertools import compress, pairwise, permutations
 
 import numpy as np
 import pytest
@@ -12,8 +11,7 @@ from corpus_helpers import conllu, load, parse, random_tree, written
 
 import ensdep
 from ensdep import InputError, InputWarning, align, stream_aligned
-from ensdep.corpus.alignment import recovery, streaming
-from ensdep.corpus.alignment.blocks import stream_blocks
+from ensdep.corpus.alignment import opening, placement
 
 GOLD = ["Owls/2 hunt/0 mice/2", "Rain/2 fell/0 on/4 Zoë/2 today/2", "Bees/2 hum/0"]
 CLEAN = conllu(*GOLD)
@@ -21,7 +19,7 @@ CLEAN = conllu(*GOLD)
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (300, 300))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (300, 300))
 
 
 def files(*texts):
@@ -65,7 +63,7 @@ DAMAGES = {
     "log line first": ("Loading the model\n" + CLEAN, {0}, "skipped 1 unreadable"),
     "wrong ID": (CLEAN.replace("3\ton", "7\ton"), {1}, "expected word 3"),
     "lost column": (CLEAN.replace("on\t_", "on"), {1}, "expected 10 columns"),
-    "bad byte": (CLEAN.replace("ë", "\udceb"), {1}, "--encoding"),
+    "bad byte": (CLEAN.replace("ë", "\udceb"), {1}, "encoding"),
     "zero byte": (CLEAN.replace("ë", "\0"), {1}, "zero byte"),
     "no blank line": (CLEAN.replace("\n\n1\tRain", "\n# c\n1\tRain"), set(), "1 missing blank"),
 }
@@ -82,9 +80,7 @@ def test_only_the_damaged_sentence_is_lost(kind):
     assert message in str(caught[0].message)
     assert len(caught) == 1 or kind == "crashed"
     for strictly in align, lambda paths: list(stream_aligned(paths)):
-        with pytest.raises(
-            InputError, match="--encoding" if kind == "bad byte" else "lenient=True"
-        ):
+        with pytest.raises(InputError, match="encoding" if kind == "bad byte" else "lenient=True"):
             strictly(files(CLEAN, text))
 
 
@@ -146,8 +142,8 @@ def parsed(chance, sentences):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_scattered_and_long_gaps(seed, monkeypatch):
-    monkeypatch.setattr(recovery, "_FIRST_WINDOW", 1 << 10)
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (3000, 3000))
+    monkeypatch.setattr(placement, "_FIRST_WINDOW", 1 << 10)
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (3000, 3000))
     chance = random.Random(seed)
     words = prose(chance, 500)
     sentences = parsed(chance, words)
@@ -166,7 +162,7 @@ def test_scattered_and_long_gaps(seed, monkeypatch):
 
 
 def test_a_long_gap_between_files_that_never_share_a_break(monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (1 << 15, 1 << 15))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (1 << 15, 1 << 15))
     chance = random.Random(0)
     words = prose(chance, 900)
     kept = words[:100] + words[700:]
@@ -222,7 +218,7 @@ def test_head_lists_recover_by_their_lengths():
 
 @pytest.mark.parametrize("n_sentences", [3, 1500])
 def test_another_text_is_refused(n_sentences, monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (1 << 16, 1 << 16))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (1 << 16, 1 << 16))
     chance = random.Random(2)
     words = prose(chance, n_sentences)
     ours = conllu(*parsed(chance, words))
@@ -244,135 +240,10 @@ def test_a_file_with_nothing_usable_is_refused():
     assert votes(CLEAN, "") == without(load(CLEAN), {0, 1, 2})
 
 
-def blocks(*texts, **options):
-    """For each sentence of the blocks: its words, and which parsers have it."""
-    result = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", InputWarning)
-        for block in stream_blocks(files(*texts), **options):
-            present = [corpus for corpus in block if corpus is not None]
-            assert len({corpus.parts.text.characters for corpus in present}) == 1
-            who = "".join(
-                name for name, each in zip("abcd", block, strict=False) if each is not None
-            )
-            result += [(" ".join(present[0].forms(i)), who) for i in range(len(present[0]))]
-    return result
-
-
-@pytest.mark.parametrize("position", range(3))
-@pytest.mark.parametrize("kind", DAMAGES)
-def test_blocks_have_the_whole_text_wherever_the_damage_is(kind, position):
-    text, lost, _ = DAMAGES[kind]
-    texts = [CLEAN, CLEAN]
-    texts.insert(position, text)
-    expected = [
-        (" ".join(load(CLEAN).forms(i)), "abc".replace("abc"[position] * (i in lost), ""))
-        for i in range(3)
-    ]
-    found = blocks(*texts, lenient=True)
-    # What only the first parser has is kept: the others may both have lost it.
-    assert [each for each in found if each[1] != "a" or "extra" not in kind] == expected
-
-
-def without_sentences(sentences, *lost):
-    return conllu(*(each for i, each in enumerate(sentences) if i not in lost))
-
-
-@pytest.mark.parametrize("lost", list(permutations(range(1, 4))))
-@pytest.mark.parametrize("lengths", [(3, 4, 5, 6, 7), (5, 5, 5, 5, 5)])
-def test_blocks_where_parsers_lack_neighbouring_sentences(lost, lengths):
-    chance = random.Random(0)
-    words = [["".join(chance.choices("abcdefgh", k=5)) for _ in range(n)] for n in lengths]
-    texts = [without_sentences(parsed(chance, words), each) for each in lost]
-    expected = [
-        (" ".join(each), "".join(name for name, gone in zip("abc", lost, strict=True) if gone != i))
-        for i, each in enumerate(words)
-    ]
-    found = blocks(*texts, lenient=True)
-    assert found == expected
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_blocks_keep_the_text_where_gaps_meet_other_breaks(seed):
-    chance = random.Random(seed)
-    words = [str(number) for number in chance.sample(range(10**5, 10**6), 400)]
-    texts, counts = [], np.zeros(len(words))
-    for parser in range(3):
-        breaks = [0, *(i for i in range(5, 400, 5) if chance.random() < (0.5, 1)[i % 20 == 0]), 400]
-        # The parsers take turns to have a stretch whole.
-        spans = [s for s in pairwise(breaks) if s[0] // 80 % 3 == parser or chance.random() > 0.12]
-        texts.append(conllu(*parsed(chance, [words[start:stop] for start, stop in spans])))
-        for start, stop in spans:
-            counts[start:stop] += 1
-    found = " ".join(sentence for sentence, _ in blocks(*texts, lenient=True)).split()
-    assert found == [word for word in words if word in found]
-    assert set(compress(words, counts > 1)) <= set(found)
-
-
-def test_overlapping_sentences_that_nobody_spans_are_warned_of():
-    x, y, z = (f"{word}/0 of/1 {word * 9}/1" for word in ("first", "second", "third"))
-    overlapping = (f"{a} {b.replace('/0', '/1')}" for a, b in ((x, y), (y, z)))
-    texts = (conllu(GOLD[0], each, *GOLD[1:] * 3) for each in overlapping)
-    with pytest.warns(InputWarning) as caught:
-        found = list(stream_blocks(files(*texts), lenient=True))
-    assert sum(block.count(None) for block in found) == 1
-    assert any("sentence at b, line 5 is left out" in str(each.message) for each in caught)
-
-
-@pytest.mark.parametrize("n_others", [1, 2])
-@pytest.mark.parametrize("position", range(2))
-def test_a_parser_that_respells_everything_and_breaks_elsewhere(position, n_others):
-    chance = random.Random(0)
-    words = [word.upper() for each in prose(chance, 60) for word in each if word != "."]
-    sixes = [words[at : at + 6] for at in range(0, len(words), 6)]
-    ours = conllu(*parsed(chance, sixes))
-    theirs = conllu(*parsed(chance, [words[:1], words[1:9], words[9:12], *sixes[2:]]))
-    texts = [ours] * n_others
-    texts.insert(position, theirs.lower())
-    found = " ".join(sentence for sentence, _ in blocks(*texts, lenient=True))
-    assert found.upper().split() == words
-
-
-def test_a_garbled_sentence_beside_a_gap_comes_once():
-    first, garbled = "Nobody/2 came/0 that/4 evening/2 either/2", GOLD[1].replace("fell", "f@ll")
-    found = blocks(
-        conllu(GOLD[0], garbled + " again/2"), conllu(GOLD[0], first, GOLD[1]), lenient=True
-    )
-    assert [sentence.split()[0] for sentence, _ in found] == ["Owls", "Nobody", "Rain"]
-
-
-def test_blocks_are_cut_where_all_end_a_sentence():
-    ours, theirs = conllu(*["a/0 b/1", "é/0"] * 50), conllu(*["a/0", "b/0 e\u0301/1"] * 50)
-    found = list(stream_blocks(files(ours, theirs), threads=2))
-    assert len(found) > 5
-    assert all(a.parts.text.characters == b.parts.text.characters for a, b in found)
-    assert ["".join(map(written, each)) for each in zip(*found, strict=True)] == [ours, theirs]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_blocks_with_damage_in_every_parser(seed):
-    chance = random.Random(seed)
-    words = [[f"n{i}{word}" for word in each] for i, each in enumerate(prose(chance, 150))]
-    lost = [{*range(3 * k, 150, 11), *range(44 * k + 15, 44 * k + 30)} for k in range(3)]
-    lost[seed % 3] |= {*range(140, 150)}
-    texts = [
-        conllu(*parsed(chance, [w for i, w in enumerate(words) if i not in each])) for each in lost
-    ]
-    expected = [
-        (
-            " ".join(each),
-            "".join(name for name, gone in zip("abc", lost, strict=True) if i not in gone),
-        )
-        for i, each in enumerate(words)
-    ]
-    found = blocks(*texts, lenient=True)
-    assert [each for each in found if len(each[1]) > 1] == [e for e in expected if len(e[1]) > 1]
-
-
 @pytest.mark.parametrize("damaged", range(3))
 @pytest.mark.parametrize("folder", ["en_ewt", "en_ewt_aligned"])
 def test_real_files_keep_every_other_vote(data, folder, damaged, monkeypatch):
-    monkeypatch.setattr(streaming, "_BLOCK_BYTES", (1 << 17, 1 << 17))
+    monkeypatch.setattr(opening, "_BLOCK_BYTES", (1 << 17, 1 << 17))
     names = "HIT-SCIR-18", "Stanford-18", "TurkuNLP-18"
     corpora = [ensdep.read(data / "conll18" / folder / f"{name}.conllu") for name in names]
     before = ensdep.aggregate(corpora)

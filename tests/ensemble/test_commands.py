@@ -7,7 +7,7 @@ import pytest
 
 import ensdep
 from ensdep.cli import main
-from ensdep.corpus.alignment import streaming
+from ensdep.corpus.alignment import opening
 from ensdep.ensemble.votes import DECODERS
 from ensdep.ensemble.weights import SCHEMES, SUPERVISED
 
@@ -35,7 +35,7 @@ def lists(made_up, tmp_path):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(streaming, "_ALL_BLOCKS_BYTES", 1)
+    monkeypatch.setattr(opening, "_ALL_BLOCKS_BYTES", 1)
 
 
 def rows(text):

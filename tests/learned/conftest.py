@@ -1,7 +1,7 @@
 import pytest
 from made_up import corpus_of, parsed, treebank
 
-from ensdep.ensemble.learned import cutting
+from ensdep.corpus.alignment import stretches
 
 NAMES = "alder", "birch", "cedar", "elm", "fir"
 
@@ -34,5 +34,5 @@ def files(parses, tmp_path):
 
 @pytest.fixture
 def short_stretches(monkeypatch):
-    monkeypatch.setattr(cutting, "STRETCH_BYTES", 1500)
-    monkeypatch.setattr(cutting, "STRETCH_WORDS", 300)
+    monkeypatch.setattr(stretches, "STRETCH_BYTES", 1500)
+    monkeypatch.setattr(stretches, "STRETCH_WORDS", 300)

@@ -7,9 +7,9 @@ import pytest
 from made_up import flat
 
 from ensdep import Corpus
+from ensdep.corpus.alignment.stretches import Placed
 from ensdep.ensemble.learned import Settings, built_in_scorers
 from ensdep.ensemble.learned.annotation import annotate
-from ensdep.ensemble.learned.cutting import Placed
 from ensdep.ensemble.learned.passage import TAGS, Passage
 
 

@@ -12,8 +12,6 @@ from pools import halves, random_gold, spoil, wsj
 
 from ensdep import Corpus, Ensemble, InputError, InputWarning, combine, evaluate, fit, read
 from ensdep.cli import main
-from ensdep.corpus.alignment.blocks import stream_blocks
-from ensdep.ensemble.learned import find_corrections
 
 pytest.importorskip("scipy", reason="SciPy is not installed")
 
@@ -23,12 +21,6 @@ VERSION_2 = Path(__file__).parents[1] / "fitting" / "saved" / "version-2.json"
 @pytest.fixture(scope="module")
 def model(parses, gold):
     return fit(parses, gold[:100], method="learned")
-
-
-def found(text, gold):
-    parses, gold = [Corpus.from_string(text)], Corpus.from_string(gold)
-    (corrections,) = find_corrections([stream_blocks(parses)], gold)
-    return list(zip(corrections.sentences.tolist(), corrections.starts.tolist(), strict=True))
 
 
 def test_gold_overrules_a_majority_that_errs_together(sentences, gold):
@@ -105,7 +97,9 @@ def test_several_roots_may_be_a_correction():
 
 def test_the_later_of_two_corrections_counts():
     twice = Corpus.from_string(flat("a b c") + flat("a b c", head="0 1 2"), name="fixed")
-    with pytest.warns(InputWarning, match=r"1 of the 2 .* replaced by a later one .* line 1"):
+    with pytest.warns(
+        InputWarning, match=r"1 of the 2 .* replaced by a later correction .* line 1"
+    ):
         result = combine([Corpus.from_string(flat("a b c"))], twice)
     assert result.heads.tolist() == [0, 1, 2]
 
@@ -152,22 +146,6 @@ def test_a_correction_may_end_within_a_token():
     corrected = Corpus.from_string(flat("It was a long night indeed ."))
     result = combine([Corpus.from_string(text)], corrected)
     assert result.forms(0)[-2:] == ["indeed", "."] and result.forms(1) == ["Then", "we", "left"]
-
-
-def test_a_short_sentence_is_not_found_inside_another():
-    text = flat("Oh Yes") + flat("Yes") + flat("No") + flat("Yes")
-    assert found(text, flat("Yes")) == [(0, 5), (0, 10)]
-    assert found(text, flat("Yes") + flat("Yes")) == [(0, 5), (1, 10)]
-    assert found(flat("a b c") + flat("d"), flat("a") + flat("b") + flat("c")) == [
-        (0, 0),
-        (1, 1),
-        (2, 2),
-    ]
-
-
-def test_accents_may_be_composed_on_one_side_only():
-    composed, decomposed = flat("café noir"), flat("cafe\u0301 noir")
-    assert found(composed, decomposed) == found(decomposed, composed) == [(0, 0)]
 
 
 def test_gold_of_another_text(parses, gold):

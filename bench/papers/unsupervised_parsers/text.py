@@ -14,7 +14,7 @@ import torch
 
 import ensdep
 from bench.papers.parsers.treebank import HOW_TO_GET, SetupError
-from ensdep.corpus.reading import read_words
+from ensdep.corpus.reading import Reader
 
 TAGS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN"),
@@ -90,7 +90,7 @@ def _read(folder: Path, split: str) -> list[tuple[Sentence, list[int]]]:
     paths = list(folder.glob(f"*-{split}.conllu*"))
     if len(paths) != 1:
         raise SetupError(f"{folder} has {len(paths)} {split} files: {HOW_TO_GET}")
-    corpus = (read_words if split == "train" else ensdep.read)(paths[0], format=None)
+    corpus = Reader().read(paths[0], needs_heads=split != "train")
     if corpus.pos is None or not set(corpus.pos_names) & set(TAGS):
         raise SetupError(f"{paths[0]} lacks UPOS tags: {HOW_TO_GET}")
     if split != "train" and len(corpus.ill_formed):

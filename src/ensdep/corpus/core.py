@@ -14,7 +14,7 @@ from .._cached import cached_property
 from .._decoders._core import INCOMPLETE, NON_PROJECTIVE
 from ..errors import InputError
 from . import checks, conversion, editing, pickling
-from .arrays import Flags, Float64, Int32, Int64, frozen
+from .arrays import Flags, Float64, Int32, Int64
 from .columns import Column, label_column, tag_column
 from .formats import writing
 from .formats.layouts import ReadOptions
@@ -429,37 +429,22 @@ class Corpus:
         >>> Corpus.from_heads([[2, 0]]).with_parse([0, 1])[0].tolist()
         [0, 1]
         """
-        checked = checks.heads_within(heads, self.offsets, self._word_limits)
-        edited = self.with_decoded(checked, labels, label_names, confidence=confidence, name=name)
+        edited = self.with_decoded(heads, labels, label_names, confidence=confidence, name=name)
         return Corpus(replace(edited.parts, is_voted=self.parts.is_voted))
 
     def with_decoded(
         self,
-        heads: Int32,
+        heads: ArrayLike,
         labels: ArrayLike | None = None,
         label_names: Sequence[str] | None = None,
         *,
         confidence: ArrayLike | None = None,
         name: str | None = None,
     ) -> "Corpus":
-        """As ``with_parse``, but takes a vote's heads over without a check or a copy."""
-        n_words = len(self.heads)
-        column = None
-        if labels is not None:
-            names = self.label_names if label_names is None else label_names
-            column = label_column(checks.label_codes(labels, names, n_words), names)
-        return Corpus(
-            replace(
-                self.parts,
-                heads=frozen(heads),
-                labels=column,
-                confidence=None if confidence is None else checks.shares(confidence, n_words),
-                name=_checked_name(name),
-                origin=None,
-                is_edited=True,
-                is_voted=True,
-            )
-        )
+        """As ``with_parse``, for a vote, which outdates every ``Confidence=`` in the lines."""
+        checked = checks.heads_within(heads, self.offsets, self._word_limits)
+        parts = editing.with_vote(self.parts, checked, labels, label_names, confidence)
+        return Corpus(replace(parts, name=_checked_name(name)))
 
     def with_pos(self, tags: Iterable[Sequence[str]]) -> "Corpus":
         """The same parse with other tags, one sequence per sentence. Its lines stay as they are.

@@ -1,16 +1,20 @@
 """Makes corpora from other corpora: with new columns, attributes or comments, or end to end."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from . import checks
 from ._text import scan_columns
 from .columns import Column, join_columns
+from .arrays import Int32, frozen
+from .columns import Column, label_column
 from .formats.layouts import CONLLU, Layout
 from .formats.writing import CONLLU_COLUMNS, as_conllu, own_lines
 from .parts import Parts
@@ -33,6 +37,31 @@ def with_columns(parts: Parts, given: Mapping[str, Any]) -> Parts:
     edited = _rescanned(parts, text.layout, edit(text.chunks, text.layout, fields, {}, comments))
     has_new_tags = set(map(text.layout.index, fields)) & set(text.layout.pos)
     return edited if has_new_tags else replace(edited, pos=parts.pos)
+
+
+def with_vote(
+    parts: Parts,
+    heads: Int32,
+    labels: ArrayLike | None,
+    label_names: Sequence[str] | None,
+    confidence: ArrayLike | None,
+) -> Parts:
+    """Takes the heads over without a check or a copy."""
+    column, n_words = None, len(parts.heads)
+    if labels is not None:
+        own = parts.labels.names if parts.labels else ()
+        names = own if label_names is None else label_names
+        column = label_column(checks.label_codes(labels, names, n_words), names)
+    return replace(
+        parts,
+        heads=frozen(heads),
+        labels=column,
+        confidence=None if confidence is None else checks.shares(confidence, n_words),
+        name=None,
+        origin=None,
+        is_edited=True,
+        is_voted=True,
+    )
 
 
 def with_misc(parts: Parts, given: Mapping[str, Any]) -> Parts:
@@ -58,6 +87,35 @@ def with_comments(parts: Parts, given: Mapping[str, Any]) -> Parts:
     }
     data = edit(text.chunks, text.layout, {}, {}, comments)
     return replace(_rescanned(parts, text.layout, data), pos=parts.pos)
+
+
+def normalized(parts: Parts, form: Literal["NFC", "NFD"] = "NFC") -> Parts:
+    """With composed or decomposed accents. The same object if it has them so already."""
+    if not parts.text or unicodedata.is_normalized(form, lines := parts.text.data.decode()):
+        return parts
+    data = unicodedata.normalize(form, lines).encode()
+    return replace(_rescanned(parts, parts.text.layout, data), pos=parts.pos)
+
+
+def part_of_sentence(parts: Parts, first: int, stop: int) -> Parts:
+    """Some whole tokens of a corpus of one sentence. An arc that leaves them loses its head."""
+    parts, text = _with_lines(parts if parts.format == "conllu" else _as_conllu(parts))
+    lines = []
+    for line in text.data.decode().split("\n")[:-2]:
+        fields = line.split("\t")
+        if line.startswith("#"):
+            lines += [line] * (first == 0 and not re.match(r"# *text *=", line))
+        elif "." not in fields[0] and first < int(fields[0].partition("-")[0]) <= stop:
+            fields[0] = "-".join(str(int(each) - first) for each in fields[0].split("-"))
+            fields[6], fields[8] = "_" if "-" in fields[0] else "0", "_"
+            lines.append("\t".join(fields))
+    data = "\n".join([*lines, "\n"]).encode()
+    part = Parts.from_columns(text.layout, scan_columns(data, text.layout))
+    heads = parts.heads[first:stop]
+    heads = np.where((heads > first) & (heads <= stop), heads - first, np.where(heads, -1, 0))
+    lines_in_file = None if parts.lines is None else parts.lines[first:stop]
+    part = replace(part, heads=heads.astype(np.int32), name=parts.name, lines=lines_in_file)
+    return _with_lines(replace(part, is_edited=True))[0]
 
 
 def _checked_key(key: str) -> str:

@@ -40,9 +40,10 @@ def no_tree_faults(single_root: bool) -> int:
 class IllFormed:
     """Counts the input sentences that are not trees, for one warning at the end."""
 
-    def __init__(self, *, single_root: bool = True) -> None:
+    def __init__(self, names: Sequence[str] = (), *, single_root: bool = True) -> None:
+        """The `names` come first and in their order, whichever thread counts them."""
         self._single_root = single_root
-        self._counts: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter(dict.fromkeys(names, 0))
         self._first: dict[str, str] = {}
 
     def add(self, name: str, corpus: Corpus) -> None:
@@ -53,17 +54,12 @@ class IllFormed:
             self._counts[name] += len(sentences)
             self._first.setdefault(name, corpus.parts.place(int(corpus.offsets[sentences[0]])))
 
-    def extend(self, other: "IllFormed") -> None:
-        self._counts.update(other._counts)
-        self._first = other._first | self._first
-
     def warn(self, outcome: str = "the votes count") -> None:
-        if not self._counts:
+        if not (total := self._counts.total()):
             return
-        total = sum(self._counts.values())
         places = [
             f"{count:,} in {name}, first at {self._first[name]}"
-            for name, count in self._counts.items()
+            for name, count in (+self._counts).items()
         ]
         subject = "sentences are not trees" if total > 1 else "sentence is not a tree"
         causes = "a cycle, or no or several roots" if self._single_root else "a cycle, or no root"

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from .._display import for_json
 from ..corpus import Aligned, align
-from ..corpus.alignment.aligned import only
+from ..corpus.alignment.aligned import corpora_of, only
 from ..corpus.inputs import Parse, Parses, as_corpus
 from ..errors import InputError
 from .contexts import available_contexts, context_of
-from .correctness import Correctness, corpora_of, judge, universal_ids
+from .correctness import Correctness, judge, universal_ids
 from .faults import TreeFaults, count_faults
 from .votes import aggregate_aligned, tally
 

@@ -1,25 +1,24 @@
 """One whole annotation from several parsers', with nothing to choose."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..corpus import Aligned, Corpus, short_names
-from ..corpus.alignment.blocks import stream_blocks
+from ..corpus.alignment.aligned import corpora_of
+from ..corpus.alignment.corrections import Corrections, find_corrections
+from ..corpus.alignment.stretches import ParsedText
 from ..corpus.inputs import Parse, Parses, as_corpus
 from ..corpus.notices import IllFormed
 from ..errors import InputError
-from .correctness import corpora_of
+from ..corpus.alignment.aligned import corpora_of
 from .fitting import Ensemble
 from .learned import (
     Combiner,
-    Corrections,
     Settings,
     built_in_scorers,
-    find_corrections,
     learn,
     require_scipy,
 )
-from .learned.cutting import Blocks
 
 
 def combine(
@@ -70,7 +69,7 @@ def combine(
         require_scipy()
     corpora = corpora_of(parses)
     combiner, corrections = prepare(
-        lambda: [stream_blocks(corpora, single_root=single_root)],
+        [ParsedText(corpora, single_root=single_root)],
         short_names([corpus.name for corpus in corpora]),
         None if corrected is None else as_corpus(corrected, "corrected"),
         model,
@@ -82,7 +81,7 @@ def combine(
 
 
 def prepare(
-    read: Callable[[], Iterable[Blocks]],
+    texts: Sequence[ParsedText],
     names: Sequence[str],
     corrected: Corpus | None,
     model: Ensemble | None,
@@ -92,7 +91,7 @@ def prepare(
     threads: int,
     check: bool = True,
 ) -> tuple[Combiner, list[Corrections]]:
-    """What to apply to the texts that `read` gives, and any corrections in each."""
+    """What to apply to the texts, and any corrections in each."""
     if not isinstance(model, Ensemble | None):
         raise InputError(
             f"model: expected an Ensemble, found {type(model).__name__}; "
@@ -107,10 +106,10 @@ def prepare(
         combiner = replace(model, single_root=single_root).combiner(
             names, check=check, threads=threads, runner_up_below=runner_up_below
         )
-        return combiner, [] if corrected is None else find_corrections(read(), corrected)
+        return combiner, [] if corrected is None else find_corrections(texts, [corrected], combiner)
     settings = Settings(single_root=single_root)
     combiner = Combiner(built_in_scorers(), names, settings, runner_up_below, threads)
     if corrected is None:
         return combiner, []
-    learner, corrections = learn(read, corrected, names, None, settings.single_root)
+    learner, corrections = learn(texts, [corrected], names, None, settings.single_root, combiner)
     return replace(combiner, scorers=learner.scorers, settings=learner.settings), corrections

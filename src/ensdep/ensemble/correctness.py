@@ -20,19 +20,6 @@ class Correctness(NamedTuple):
     correct: NDArray[np.bool_]
 
 
-def corpora_of(parses: Parses | Aligned) -> list[Corpus]:
-    """Each parser's own parse. A part of an alignment has only the votes, on the base's words."""
-    if not isinstance(parses, Aligned):
-        return as_corpora(parses)
-    if parses.parses is not None:
-        return list(parses.parses)
-    labels = [None] * len(parses.names) if parses.labels is None else parses.labels
-    return [
-        parses.base.with_decoded(heads, own, parses.label_names, name=name)
-        for heads, own, name in zip(parses.heads, labels, parses.names, strict=True)
-    ]
-
-
 def universal_ids(names: Sequence[str]) -> NDArray[np.intp]:
     """Ids that are equal for labels that agree up to the first colon; a missing label gets -1."""
     index: dict[str, int] = {}

@@ -10,17 +10,16 @@ import numpy as np
 
 from .._options import check_whole
 from ..corpus import Aligned, Corpus
-from ..ensemble import Ensemble, TreeFaults, Weights, aggregate_soft, count_faults
+from ..ensemble import TreeFaults, Weights, aggregate_soft, count_faults
 from ..ensemble.aggregation import resolve_weights
 from ..ensemble.faults import warn_of_non_trees
 from ..ensemble.fitting.order import misplaced_name
 from ..ensemble.votes import aggregate_aligned, check_options, check_weights, is_probabilities
 from ..ensemble.weights import SUPERVISED, estimate
 from ..errors import InputError, warn
-from .combine import combine_files
 from .inputs import Document, Inputs
 from .outputs import Output, check_output
-from .progress import progress
+from .progress_bar import progress
 from .writing import Rendered, Report, render, write_parses
 
 
@@ -115,12 +114,15 @@ def aggregate_files(
         check_output(output, inputs, method.validation.all_files() if method.validation else ())
         voting = replace(method, weights=_weights(inputs, method))
     else:
+        from ..ensemble import Ensemble  # these take a while to load
+        from .combine import combine_files
+
         check_output(output, inputs, [method])
         model = Ensemble.load(method)
         if model.method == "learned":
             if inputs.has_base:
                 raise InputError(
-                    "--base does not go with a learned model, which votes on the tokens"
+                    "`base=` does not go with a learned model, which votes on the tokens"
                 )
             report = combine_files(
                 inputs,
@@ -191,7 +193,7 @@ def _weights(inputs: Inputs, voting: Voting) -> Sequence[float] | Weights | None
     if isinstance(weights, str) and weights in SUPERVISED:
         return _validated(inputs, weights, voting)
     if validation is not None:
-        raise InputError(f"--validation serves only --weights {', '.join(SUPERVISED)}")
+        raise InputError(f"`validation=` serves only `weights=` {', '.join(SUPERVISED)}")
     if not isinstance(weights, str):
         if not isinstance(weights, Weights):
             check_weights(weights, inputs.names)
@@ -208,19 +210,19 @@ def _validated(inputs: Inputs, scheme: str, voting: Voting) -> Weights:
     validation, single_root = voting.validation, voting.single_root
     if validation is None or validation.gold_path is None:
         raise InputError(
-            f"--weights {scheme} needs gold trees: add --validation FILE... and --validation-gold "
-            "GOLD, or use a scheme that needs none (agreement, crh, cim)"
+            f"`weights=` {scheme} needs gold trees: add `validation=` with its gold, "
+            "or use a scheme that needs none (agreement, crh, cim)"
         )
     if len(validation.names) != len(inputs.names):
         raise InputError(
-            f"--validation names {len(validation.names)} files for {len(inputs.names)} parsers; "
+            f"`validation=` names {len(validation.names)} files for {len(inputs.names)} parsers; "
             "expected one each, in the same order"
         )
     if misplaced := misplaced_name(validation.names, inputs.names):
         given, validated = misplaced
         warn(
             f"{inputs.names[given]} is parser {given + 1}, but {validation.names[validated]} is "
-            f"parser {validated + 1} of --validation; the weights go by order, not by name"
+            f"parser {validated + 1} of `validation=`; the weights go by order, not by name"
         )
     if isinstance(inputs.base, int) and not validation.has_base:
         validation = validation.with_base(inputs.base)
@@ -233,12 +235,12 @@ def _validated(inputs: Inputs, scheme: str, voting: Voting) -> Weights:
 
 def _check_soft(inputs: Inputs, method: Voting | Output) -> None:
     if not isinstance(method, Voting):
-        raise InputError("--model does not go with arc probabilities")
+        raise InputError("`model=` does not go with arc probabilities")
     for name in "votes", "ties", "validation":
         if getattr(method, name) != getattr(Voting, name):
-            raise InputError(f"--{name} does not go with arc probabilities")
+            raise InputError(f"`{name}=` does not go with arc probabilities")
     if isinstance(method.weights, (str, Weights)):
-        raise InputError("arc probabilities take --weights as numbers, not a scheme")
+        raise InputError("arc probabilities take `weights=` as numbers, not a scheme")
 
 
 def _soft_vote(
@@ -249,10 +251,10 @@ def _soft_vote(
     parses = [path if is_probabilities(path) else document.read(k) for k, path in enumerate(paths)]
     if inputs.has_base and is_probabilities(document.base_file):
         raise InputError(
-            f"--base {document.base_file} has no words; name a CoNLL file or a head list"
+            f"`base=` {document.base_file} has no words; name a CoNLL file or a head list"
         )
     if not inputs.has_base and all(map(is_probabilities, paths)):
-        raise InputError("arc probabilities have no words: name a file that does with --base")
+        raise InputError("arc probabilities have no words: name a file that does with `base=`")
     assert not isinstance(voting.weights, (str, Weights))
     return aggregate_soft(
         parses,

@@ -1,20 +1,17 @@
 """The learned ensemble, from the parsers' files to a file."""
 
-import os
 from collections.abc import Generator
 from typing import Any
 
 from ..corpus import Corpus
-from ..corpus.alignment.blocks import stream_blocks
 from ..corpus.names import path_name
 from ..ensemble import Ensemble
 from ..ensemble.combining import prepare
 from ..ensemble.learned import require_scipy
-from ..ensemble.learned.cutting import Blocks
 from ..errors import warn
 from .inputs import Document, Inputs
 from .outputs import Output, check_output
-from .progress import progress
+from .progress_bar import progress
 from .writing import Report, Source, write_parses
 
 
@@ -86,15 +83,10 @@ def source_for(
         require_scipy()
     gold = None if corrected is None else inputs.reader.read_all(path_name(corrected), gold=True)
 
-    def blocks(document: Document) -> Blocks:
-        if gold is not None and not inputs.has_folders:
-            # The text is read three times, and a pipe only once.
-            document.parses(k for k, path in enumerate(inputs.paths) if not os.path.isfile(path))
-        return stream_blocks(document.sources, single_root=single_root, **inputs.reader.keywords)
-
+    texts = {text.name: text for text in inputs.texts(single_root)}
     with progress("learning"):
         combiner, found = prepare(
-            lambda: map(blocks, inputs.documents()),
+            list(texts.values()),
             inputs.names,
             gold,
             model,
@@ -103,10 +95,9 @@ def source_for(
             threads=threads,
             check=check,
         )
-    names = [document.name for document in inputs.documents()]
-    corrections = dict(zip(names, found, strict=False))
+    corrections = dict(zip(texts, found, strict=False))
 
     def source(document: Document) -> Generator[Corpus, None, None]:
-        yield from combiner(blocks(document), corrections.get(document.name))
+        yield from combiner(texts[document.name], corrections.get(document.name))
 
     return source

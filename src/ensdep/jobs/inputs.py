@@ -3,19 +3,22 @@
 import copy
 import io
 import os
+import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from ..corpus import Aligned, Corpus, align, read, short_names
+from ..corpus import Aligned, Corpus, align, short_names
 from ..corpus.alignment.aligned import base_index
 from ..corpus.alignment.streaming import map_aligned
+from ..corpus.alignment.stretches import ParsedText
+from ..corpus.folders import is_folder, matched
 from ..corpus.formats.source import PathOrFile, identity
 from ..corpus.inputs import check_parser_count
 from ..corpus.names import path_name
-from ..errors import InputError, warn
-from .folders import files_in
-from .reader import Reader, is_folder, joined
+from ..corpus.reading import Reader, joined
+from ..errors import InputError, InputWarning, warn
 
 Path = str | os.PathLike[str]
 _Result = TypeVar("_Result")
@@ -43,7 +46,6 @@ class Document:
     base: int | str
     """The parser, by index, or the other file that gives the words."""
     reader: Reader
-    _parses: dict[int, Corpus] = field(default_factory=dict, init=False)
     _gold: Corpus | None = field(default=None, init=False)
     _aligned: Aligned | None = field(default=None, init=False)
 
@@ -54,25 +56,16 @@ class Document:
     @property
     def sources(self) -> Sequence[PathOrFile | Corpus]:
         """For each parser, its parse if that is in memory, and else its file."""
-        held = [self._held(parser) for parser in range(len(self.files))]
-        return [file if c is None else c for file, c in zip(self.files, held, strict=True)]
-
-    def _held(self, parser: int) -> Corpus | None:
-        file = self.files[parser]
-        return self._parses.get(parser, self.reader.held(file) if isinstance(file, str) else None)
+        return [file if (held := self.reader.held(file)) is None else held for file in self.files]
 
     def read(self, parser: int) -> Corpus:
         """One parser's parse. Unlike `parses`, this does not keep it."""
-        if (held := self._held(parser)) is not None:
-            return held
-        file = self.files[parser]
-        return self.reader.read(file) if isinstance(file, str) else read(file, lenient=True)
+        return self.reader.read(self.files[parser])
 
     def parses(self, parsers: Iterable[int] | None = None) -> list[Corpus]:
         """The parses of these parsers, or of all."""
-        chosen = {k: self.read(k) for k in (range(len(self.files)) if parsers is None else parsers)}
-        self._parses |= chosen
-        return list(chosen.values())
+        files = self.files if parsers is None else [self.files[k] for k in parsers]
+        return [self.reader.read(file, keep=True) for file in files]
 
     def gold(self) -> Corpus:
         """The correct parse."""
@@ -105,8 +98,9 @@ class Document:
     ) -> Generator[_Result, None, None]:
         """A function of the votes on each run of sentences, in order. It runs on the threads."""
         if self.is_streamed:
-            options = {"single_root": single_root, "threads": threads, **self.reader.keywords}
-            yield from map_aligned(function, self.files, base=self.base, **options)
+            yield from map_aligned(
+                function, self.files, self.reader, self.base, single_root, threads
+            )
         else:
             yield function(self.aligned(single_root))
 
@@ -199,7 +193,20 @@ class Inputs:
             elif isinstance(files[base], Absent):
                 base = next((k for k, file in enumerate(files) if isinstance(file, str)), base)
             gold = None if self.gold_path is None else self._listings[self.gold_path][name]
-            yield Document(name, files, gold, base, self.reader)
+            yield Document(name, files, gold, base, replace(self.reader))
+
+    def texts(self, single_root: bool = True) -> list[ParsedText]:
+        """The documents as `ensdep.combine` reads them, which has a base only if one was chosen."""
+        return [
+            ParsedText(
+                each.files,
+                each.reader,
+                each.base if self.has_base else None,
+                single_root,
+                each.name,
+            )
+            for each in self.documents()
+        ]
 
     def parses(self) -> list[Corpus]:
         """Each parser's parse of all the documents together."""
@@ -245,7 +252,7 @@ class Inputs:
         ending = "/" + name.replace("\\", "/").rstrip("/")
         matches = {path for path in self.paths if path.replace("\\", "/").endswith(ending)}
         if len(matches) > 1:
-            raise InputError(f"--base {name} fits {len(matches)} files; give more of its path")
+            raise InputError(f"`base=` {name} fits {len(matches)} files; give more of its path")
         return self.paths.index(matches.pop()) if matches else name
 
     def warn_if_a_parser(self, gold: Path | None) -> None:
@@ -263,7 +270,7 @@ class Inputs:
                 raise InputError(
                     f"{folders[0]} is a folder, but {path} is not; give all files or all folders"
                 )
-        return {folder: files_in(folder) for folder in dict.fromkeys(folders)}
+        return matched(dict.fromkeys(folders))
 
     def _match_folders(self) -> list[str]:
         names = sorted({name for files in self._listings.values() for name in files})
@@ -277,4 +284,24 @@ class Inputs:
                 if not self.reader.lenient:
                     raise InputError(f"{fault}; `lenient=True` goes on without")
                 warn(f"{fault}; it loses those sentences")
+        for name in names if self.reader.lenient else ():
+            self._pass_over_unreadable(name)
         return names
+
+    def _pass_over_unreadable(self, name: str) -> None:
+        """A file that cannot be read counts as one that its folder lacks."""
+        folders = [each for each in dict.fromkeys(self.paths) if name in self._listings[each]]
+        errors = {}
+        for folder in folders:
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore", InputWarning)
+                    runs = map_aligned(id, [self._listings[folder][name]], self.reader, 0, False, 1)
+                    deque(runs, 0)
+            except InputError as error:
+                errors[folder] = error
+        for folder, cause in errors.items():
+            if len(errors) == len(folders) or folder == self.gold_path:
+                raise cause
+            warn(f"{cause}; {folder} abstains on that file")
+            del self._listings[folder][name]

@@ -14,7 +14,7 @@ from ..errors import warn
 from .combine import source_for
 from .inputs import Document, Inputs
 from .outputs import Output, check_output
-from .progress import progress
+from .progress_bar import progress
 from .writing import write_parses
 
 _Source = Callable[[Document], Generator[Corpus, None, None]]

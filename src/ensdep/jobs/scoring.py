@@ -11,7 +11,7 @@ from ..metrics import Comparison, Scores, evaluate
 from ..metrics.scores import DEFAULT_METRICS
 from ..metrics.significance import PairedTest, choose_pairs
 from .inputs import Document, Inputs
-from .progress import progress
+from .progress_bar import progress
 
 
 @dataclass

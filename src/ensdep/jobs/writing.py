@@ -12,7 +12,7 @@ from ..ensemble.votes import is_probabilities
 from ..errors import InputError
 from .inputs import Document, Inputs
 from .outputs import Output, check_output, make_folder, mirrored
-from .progress import progress
+from .progress_bar import progress
 from .scoring import Scoreboard
 
 

@@ -18,12 +18,12 @@ from .._text import carry_heads, recode
 from ..arrays import Flags, Float64, Int32, Int64, frozen, word_indices
 from ..columns import Column, code_table, shared_names
 from ..core import Corpus
-from ..inputs import Parse, Parses, as_corpora, as_corpus, is_file, key_of, listed
+from ..inputs import Parse, Parses, as_corpora, as_corpus, listed
 from ..inputs import check_parser_count as check_parser_count
 from ..names import short_names
 from ..notices import IllFormed, no_heads, warn_of_repeats
 from ..parts import Parts
-from ..reading import read_words
+from ..reading import Reader, key_of
 from .pairing import Named, pair
 
 
@@ -53,6 +53,7 @@ class Aligned:
     """The parsers' own corpora. None in a run of a stream, and after :meth:`take`."""
     is_segmented_alike: bool = True
     """Whether every parser has the base's words and sentence breaks."""
+    known_faults: Sequence[Flags | None] = ()
 
     @cached_property
     def heads(self) -> Int32:
@@ -77,7 +78,7 @@ class Aligned:
     @cached_property
     def faults(self) -> Flags:
         """For each sentence, the ``tree_faults`` that any parser's votes have."""
-        known = vars(self).get("_known_faults", [None] * len(self.rows))
+        known = self.known_faults or [None] * len(self.rows)
         each = (
             tree_faults(row, self.offsets) if faults is None else faults
             for row, faults in zip(self.rows, known, strict=True)
@@ -130,6 +131,7 @@ class Aligned:
             labels=None if self.labels is None else frozen(self.labels.take(words, axis=1)),
             pos=None if self.pos is None else frozen(self.pos[words]),
             parses=None,
+            known_faults=(),
         )
 
 
@@ -182,18 +184,16 @@ def align(
         if base is parses.base or (isinstance(base, int) and base == 0):
             return parses
         raise InputError("aligned parses already have their base; give base to align instead")
-    options: dict[str, Any] = dict(
-        format=format, columns=columns, encoding=encoding, lenient=lenient
-    )
+    reader = Reader(format, None, columns, encoding, lenient)
     given, keys = listed(parses)
-    corpora = as_corpora(dict(zip(keys, given, strict=True)) if keys[0] else given, **options)
+    corpora = as_corpora(dict(zip(keys, given, strict=True)) if keys[0] else given, reader)
     names = parser_names([corpus.name for corpus in corpora], keys)
     named = [Named(each, each.name or name) for each, name in zip(corpora, names, strict=True)]
     index = find_base(base, given, keys)
     if index is not None:
         ours = named[index]
     else:
-        other = read_words(base, **options) if is_file(base) else as_corpus(base, "base", **options)
+        other = reader.read_words(base)
         ours = Named(other, other.name or "the base")
     for theirs in named:
         parts = theirs.corpus.parts
@@ -218,6 +218,19 @@ def align(
         ill_formed.warn()
     rows = [corpus.parts for corpus in corpora]
     return assemble(ours.corpus, rows, partners, names, tuple(corpora))
+
+
+def corpora_of(parses: Parses | Aligned) -> list[Corpus]:
+    """Each parser's own parse or, where an alignment no longer has those, its votes as a parse."""
+    if not isinstance(parses, Aligned):
+        return as_corpora(parses)
+    if parses.parses is not None:
+        return list(parses.parses)
+    labels = [None] * len(parses.names) if parses.labels is None else list(parses.labels)
+    return [
+        parses.base.with_parse(heads, own, parses.label_names, name=name)
+        for heads, own, name in zip(parses.heads, labels, parses.names, strict=True)
+    ]
 
 
 def parser_names(names: Sequence[str | None], keys: Sequence[str | None]) -> tuple[str, ...]:
@@ -249,6 +262,7 @@ def only(aligned: Aligned, parsers: Sequence[int]) -> Aligned:
         labels=None if aligned.labels is None else aligned.labels[rows],
         names=tuple(aligned.names[row] for row in rows),
         parses=aligned.parses and tuple(aligned.parses[row] for row in rows),
+        known_faults=(),
     )
 
 
@@ -287,7 +301,7 @@ def assemble(
         labels, label_names = root_label.respell(base.parts, labels, label_names)
     alike = [parts for parts, paired in zip(parses, partners, strict=True) if paired is None]
     pos = base.parts.pos or next(filter(None, map(_tags, alike)), None)
-    aligned = Aligned(
+    return Aligned(
         base,
         rows,
         None if labels is None else frozen(labels),
@@ -297,13 +311,12 @@ def assemble(
         names,
         corpora,
         len(alike) == len(parses),
+        # Finding the faults costs as much as decoding, and each corpus has cached its own.
+        [
+            parts.faults if paired is None else None
+            for parts, paired in zip(parses, partners, strict=True)
+        ],
     )
-    # Finding the faults costs as much as decoding, and each corpus has cached its own.
-    vars(aligned)["_known_faults"] = [
-        parts.faults if paired is None else None
-        for parts, paired in zip(parses, partners, strict=True)
-    ]
-    return aligned
 
 
 def _tags(parts: Parts) -> Column | None:

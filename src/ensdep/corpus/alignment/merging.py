@@ -1,277 +1,165 @@
-"""Makes one text of a stretch in which the parsers' texts differ, with none of them as the base.
+"""Merges texts into a graph in which each is a path: a partial order alignment (Lee et al. 2002).
 
-Each parser has the text less some of its own sentences, and perhaps with some garbled. All are read
-side by side, a sentence or less at a time. What one has further on must wait. Of two pieces that
-stand against each other, the one that more parsers have wins.
+A byte is known by its index in all the texts laid end to end, and takes another's index when it is
+found to be the same. A node is a range of bytes that no path enters or leaves in the middle.
 """
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import InputError, warn
-from ..editing import with_columns
-from ..parts import Parts
-from .cursor import View
+from ..arrays import Int64, bounds
+from .diff import SENTENCE_BREAK, Runs, Window, diff
 
-Block = list[Parts | None]
-"""Each parser's sentences, or None where it has none."""
-
-# In characters: a piece is sought by its opening, and a short one only where a sentence starts.
-_OPENING, _TELLING, _REACH = 40, 12, 1 << 14
-_RECENT = 1 << 10  # how far back a garbled copy of text already taken is recognised
+_GRAM = 4
+_COMPARED = 32  # sentences at either end of a node
 
 
-class _Sentence(NamedTuple):
-    """One parser's sentence, at its place in the merged text."""
+class Node(NamedTuple):
+    ids: Int64
+    owners: frozenset[int]
+    """The inputs that have it, in any spelling."""
+    earlier: int
+    """A bit for each node that is known to come before it."""
 
-    start: int
-    stop: int
-    parser: int
-    parts: Parts
 
+class Graph:
+    """The inputs join it in an order that their content fixes, so theirs does not matter."""
 
-class _Side:
-    """One parser's text, and how far it has been read."""
-
-    def __init__(self, parser: int, parts: Parts, view: View) -> None:
-        self.parser, self.parts, self._outline = parser, parts, view.outline(parts)
-        self.text = self._outline.characters
-        self.starts: dict[int, int] = {}
-        """Where in the merged text each sentence begins that has followed it so far."""
-        self.shared: dict[int, list[slice]] = {}
-        """The parts of each sentence that need no more support, in the merged text."""
-        self.lone: set[int] = set()
-        """The sentences that have any other part."""
-        self.beaten: dict[int, int] = {}
-        """Where each sentence that lost to other text would have begun."""
-        self.has_lost = False
-        """To the piece that is about to be taken."""
-        self.is_astray = False
-        """Whether it has lost, and has not agreed with the merged text since."""
-        self.missed = b""
-        """The latest of the merged text that it had no part in."""
-        self._joined = 0  # the size of the merged text when it last had one
-        self._move(0)
-
-    def _move(self, position: int) -> None:
-        self.position, self.sentence = position, self._outline.sentence_at(position)
-        breaks = self._outline.breaks[self.sentence : self.sentence + 2].tolist()
-        self.piece = self.text[position : breaks[-1]]
-        self.n_read, self.n_left = position - breaks[0], len(self.text) - position
+    def __init__(self, windows: Sequence[Window]) -> None:
+        self._copies: dict[bytes, list[int]] = {}
+        for number, window in enumerate(windows):
+            self._copies.setdefault(window.text, []).append(number)
+        texts = sorted(self._copies, key=lambda t: (-len(self._copies[t]), -len(t), t))
+        marks = [np.max([windows[k].marks for k in self._copies[t]], axis=0) for t in texts]
+        self.text = np.frombuffer(b"".join(texts), np.uint8)
+        self._opens = np.concatenate([each[:-1] for each in marks])
+        self._closes = np.concatenate([each[1:] for each in marks])
+        self._paths: dict[bytes, Int64] = {}
+        self._rows: dict[bytes, Int64] = {}
+        self.nodes: list[Node] = []
+        """In an order that agrees with every path."""
+        for text, (start, stop) in zip(texts, pairwise(bounds(np.array([*map(len, texts)])))):  # noqa: B905
+            ours, theirs = np.arange(start, stop, dtype=np.int64), self.order
+            runs = diff(self.window(ours), self.window(theirs)).runs
+            self._paths[text] = self._rows[text] = ours
+            self._identify(ours, theirs, runs)
+        # The order of two nodes that no path has both of was a guess, which may have hidden a match.
+        while best := max(self._matches(), default=None, key=lambda each: each[2][:, 2].sum()):
+            self._identify(*best)
+        while rivals := next(self._rivals(), None):
+            self._respell(*rivals)
+        self.rows = [self._rows[window.text] for window in windows]
+        """For each input, the byte that each of its own has become."""
 
     @property
-    def n_words(self) -> int:
-        return int(self.parts.lengths[self.sentence])
+    def order(self) -> Int64:
+        return np.concatenate([np.zeros(0, np.int64), *(node.ids for node in self.nodes)])
 
-    def has(self, piece: bytes) -> bool:
-        return self.text.startswith(piece, self.position)
+    def window(self, ids: Int64) -> Window:
+        marks = np.zeros(len(ids) + 1, np.uint8)
+        marks[:-1] = self._opens[ids]
+        marks[1:] = np.maximum(marks[1:], self._closes[ids])
+        return Window(self.text[ids].tobytes(), marks)
 
-    def distance_to(self, other: "_Side", *, exact: bool = False) -> int:
-        """How far ahead the other's piece begins in this text; 0 if it is not ahead."""
-        opening, end = other.piece[:_OPENING], self.position + _REACH
-        if other.n_read or self.has(opening):
-            return 0
-        needs_break = len(opening) < _TELLING or self._outline.tokens is None
-        found = self.position
-        while (found := self.text.find(opening, found + 1, end)) >= 0:
-            if not needs_break or self._outline.is_break(found):
-                return found - self.position
-        # A garbled opening leaves the middle or the end to go by.
-        last = len(other.piece) - _OPENING
-        for skipped in (last // 2, last) if last > 0 and not (needs_break or exact) else ():
-            found = self.text.find(other.piece[skipped:][:_OPENING], self.position, end)
-            if found >= 0:
-                distance = found - skipped - self.position
-                return distance if distance > _TELLING else 0
-        return 0
+    def unordered(self) -> Iterator[tuple[Node, Node]]:
+        for later, node in enumerate(self.nodes):
+            others = ~node.earlier & (1 << later) - 1
+            while others:
+                yield self.nodes[others.bit_length() - 1], node
+                others ^= 1 << others.bit_length() - 1
 
-    def take(self, size: int, merged: int, is_lone: bool) -> None:
-        """So many of its characters follow the first `merged` of the merged text."""
-        if self.n_read and merged != self._joined:
-            self.starts.pop(self.sentence, None)
-        self._joined, self.is_astray = merged + size, False
-        while merged < self._joined:
-            if not self.n_read:
-                self.starts[self.sentence] = merged
-            step = min(len(self.piece), self._joined - merged)
-            if is_lone:
-                self.lone.add(self.sentence)
-            else:
-                self.shared.setdefault(self.sentence, []).append(slice(merged, merged + step))
-            merged += step
-            self._move(self.position + step)
+    def _matches(self) -> Iterator[tuple[Int64, Int64, Runs]]:
+        for one, other in self.unordered():
+            windows = self.window(one.ids), self.window(other.ids)
+            for window in windows:
+                window.marks[[0, -1]] = SENTENCE_BREAK
+            if len(runs := diff(*windows).runs):
+                yield one.ids, other.ids, runs
 
-    def lose(self, merged: int) -> None:
-        self.beaten[self.sentence] = self.starts.pop(self.sentence, merged)
-        self.has_lost = self.is_astray = True
-        self._move(self.position + len(self.piece))
+    def _rivals(self) -> Iterator[tuple[Int64, Int64]]:
+        """Two spellings of the same sentences: the one that fewer have, or the shorter, first."""
+        for pair in self.unordered():
+            if spans := _alike(*(self.window(node.ids) for node in pair)):
+                sides = [node.ids[a:b] for node, (a, b) in zip(pair, spans, strict=True)]
+                merits = [(self._n_spelling(ids[0]), len(ids)) for ids in sides]
+                yield (sides[0], sides[1]) if merits[0] < merits[1] else (sides[1], sides[0])
 
-    def support(self, piece: bytes) -> None:
-        """Another parser has this piece too, so a last sentence that holds it is not lone."""
-        last = next(reversed(self.starts), None)
-        if last is not None and _is_within(piece, self._outline.text(last)):
-            self.lone.discard(last)
+    def _n_spelling(self, byte: int) -> int:
+        return sum(len(self._copies[text]) for text, row in self._rows.items() if byte in row)
 
-    def placed(self, index: int) -> _Sentence:
-        start, size = self.starts[index], len(self._outline.text(index))
-        return _Sentence(start, start + size, self.parser, self.parts.between(index, index + 1))
+    def _identify(self, ours: Int64, theirs: Int64, runs: Runs) -> None:
+        same = np.arange(len(self.text), dtype=np.int64)
+        for start, their_start, size in runs.tolist():
+            old, new = ours[start : start + size], theirs[their_start : their_start + size]
+            same[old] = new
+            for marks in self._opens, self._closes:
+                marks[new] = np.maximum(marks[new], marks[old])
+        for table in self._paths, self._rows:
+            table.update({text: same[ids] for text, ids in table.items()})
+        self._sort()
 
+    def _respell(self, loser: Int64, winner: Int64) -> None:
+        for text, path in self._paths.items():
+            for at in np.flatnonzero(path == loser[0]).tolist():
+                self._paths[text] = np.concatenate([path[:at], winner, path[at + len(loser) :]])
+        self._sort()
 
-def view_of(block: Block) -> View:
-    return View.DECOMPOSED if all(parts.has_words for parts in block if parts) else View.LENGTHS
+    def _sort(self) -> None:
+        """Find the nodes, and sort them topologically."""
+        paths = {text: path for text, path in self._paths.items() if len(path)}
+        is_cut = np.zeros(len(self.text) + 1, bool)
+        for path in paths.values():
+            jumps = np.flatnonzero(np.diff(path) != 1)
+            is_cut[path[np.append(0, jumps + 1)]] = is_cut[path[np.append(jumps, -1)] + 1] = True
+        stops = dict(pairwise(np.flatnonzero(is_cut).tolist()))
+        owners: dict[int, list[int]] = {}
+        before: dict[int, set[int]] = {}
+        after: dict[int, set[int]] = {}
+        for text, path in paths.items():
+            starts = path[is_cut[path]].tolist()
+            for start in starts:
+                owners.setdefault(start, []).extend(self._copies[text])
+            for one, other in pairwise(starts):
+                after.setdefault(one, set()).add(other)
+                before.setdefault(other, set()).add(one)
 
+        def turn(start: int) -> tuple[bool, bool, int]:
+            """The parts of a sentence stay together."""
+            closes = self._closes[stops[start] - 1] == SENTENCE_BREAK
+            return self._opens[start] == SENTENCE_BREAK, not closes, start
 
-def merge(stretch: Block) -> list[Block]:
-    """Blocks in each of which the parsers that have anything have the same characters.
-
-    Text that one of three or more parsers has alone is left out, but for whole sentences of the
-    first. Parsers without word forms abstain if any has them.
-    """
-    n_parsers = len(stretch)
-    spelled = [parts if parts and parts.has_words else None for parts in stretch]
-    if any(spelled):
-        n_parsers, stretch = n_parsers - spelled.count(None) + stretch.count(None), spelled
-    view = view_of(stretch)
-    has_text = view is not View.LENGTHS
-    sides = [_Side(parser, parts, view) for parser, parts in enumerate(stretch) if parts]
-    if len({side.text for side in sides}) == 1:
-        return [stretch] if len(sides) > 1 or n_parsers < 3 or stretch[0] else []
-    merged = 0
-    while any(side.piece for side in sides):
-        piece, agreeing = _next_piece(sides, merged, n_parsers, has_text)
-        if piece:
-            has_won = any(side.is_astray for side in sides)
-            is_lone = len(agreeing) == 1 and n_parsers > 2 and not has_won
-            for side in sides:
-                side.has_lost = False
-                if side in agreeing:
-                    side.take(len(piece), merged, is_lone)
-                else:
-                    side.missed = (side.missed + piece)[-_RECENT:]
-            merged += len(piece)
-    sentences = _kept(sides, merged)
-    if has_text:
-        sentences += _respelled(sides, sentences)
-    return list(_as_blocks(sorted(sentences, key=lambda each: each[:3]), len(stretch)))
+        ready, earlier = sorted(map(turn, owners.keys() - before)), dict.fromkeys(owners, 0)
+        self.nodes = []
+        while ready:
+            start = heappop(ready)[-1]
+            for other in after.get(start, ()):
+                earlier[other] |= earlier[start] | 1 << len(self.nodes)
+                before[other].remove(start)
+                if not before[other]:
+                    heappush(ready, turn(other))
+            ids = np.arange(start, stops[start], dtype=np.int64)
+            self.nodes.append(Node(ids, frozenset(owners[start]), earlier[start]))
 
 
-def _kept(sides: list[_Side], size: int) -> list[_Sentence]:
-    """A sentence with a lone part is kept where no other sentence would bring the rest of it."""
-    result = [s.placed(index) for s in sides for index in s.starts if index not in s.lone]
-    is_covered = np.zeros(size, bool)
-    for each in result:
-        is_covered[each.start : each.stop] = True
-    for side in sides:
-        for index in side.lone & side.starts.keys():
-            shared = side.shared.get(index, [])
-            is_needed = not all(is_covered[span].all() for span in shared)
-            if is_needed or (side.parser == 0 and not shared):
-                result.append(side.placed(index))
-    return result
+def _alike(ours: Window, theirs: Window) -> list[tuple[int, int]] | None:
+    """On each side, the span of the sentences that share most of their letters with the other."""
 
+    def sentences(window: Window) -> Iterator[tuple[tuple[int, int], set[bytes]]]:
+        spans = list(pairwise(window.cut_at(SENTENCE_BREAK)))
+        for start, stop in {*spans[:_COMPARED], *spans[-_COMPARED:]}:
+            text = window.text[start:stop]
+            yield (start, stop), {text[at : at + _GRAM] for at in range(len(text) - _GRAM + 1)}
 
-def _next_piece(
-    everyone: list[_Side], merged: int, n_parsers: int, has_text: bool
-) -> tuple[bytes, list[_Side]]:
-    """The piece and who has it. It is empty where a rival has first been passed over."""
-    sides = [side for side in everyone if side.piece]
-    counts = {side: sum(other.has(side.piece) for other in sides) for side in sides}
-    waits = {
-        side: min(filter(None, (other.distance_to(side) for other in sides)), default=0)
-        for side in sides
-    }
-    for side in sides:
-        is_weak = (counts[side] == 1 or side.is_astray) and not waits[side]
-        if has_text and is_weak and _is_within(side.piece, side.missed):
-            for other in everyone:
-                other.support(side.piece)
-            side.lose(merged)
-            side.has_lost = False
-            return b"", []
-    leaders = [side for side in sides if not side.is_astray or counts[side] > 1] or sides
-    lead = max(leaders, key=lambda s: (-waits[s], -s.is_astray, counts[s], s.n_left, s.piece))
-    if lead.is_astray and counts[lead] == 1:
-        lead.lose(merged)
-        return b"", []
-    piece, agreeing = lead.piece, [side for side in sides if side.has(lead.piece)]
-    for side in sides:
-        if side in agreeing or lead.n_left - side.n_left > _REACH:
-            continue
-        if waits[side]:
-            distances = (each.distance_to(side, exact=True) for each in agreeing)
-            piece = piece[: min(filter(None, distances), default=None)]
-            continue
-        is_outvoted = side.is_astray or (counts[side] == 1 and 2 * len(agreeing) > n_parsers)
-        is_in_its_place = not (side.n_read or lead.n_read) and side.n_words == lead.n_words
-        if (not side.has_lost and (is_outvoted or is_in_its_place)) or (
-            has_text and _is_within(*sorted([side.piece, lead.piece], key=len))
-        ):
-            side.lose(merged)
-            piece = b""
-    return piece, agreeing
-
-
-def _is_within(piece: bytes, text: bytes) -> bool:
-    """Whether the text has over half of the piece's runs of five characters."""
-    own, other = (each.decode(errors="ignore").lower() for each in (piece, text))
-    runs = [own[at : at + 5] for at in range(max(len(own) - 4, 1))][:_RECENT]
-    return bool(own) and 2 * sum(run in other for run in runs) > len(runs)
-
-
-def _respelled(sides: list[_Side], sentences: list[_Sentence]) -> list[_Sentence]:
-    """The sentences that lost to one of equally many words, with its forms."""
-    models: dict[tuple[int, int], _Sentence] = {}
-    for each in sentences:
-        if each.parts.text and not each.parts.text.has_multiword:
-            models.setdefault((each.start, len(each.parts.heads)), each)
-    result = []
-    for side in sides:
-        starts = side.beaten | side.starts
-        for index, start in side.beaten.items():
-            parts = side.parts.between(index, index + 1)
-            model = models.get((start, len(parts.heads)))
-            if not (model and parts.text and model.parts.text) or parts.text.has_multiword:
-                continue
-            if model.stop <= starts.get(index + 1, model.stop):
-                with suppress(InputError):  # a form that is white space cannot be set
-                    parts = with_columns(parts, {"form": model.parts.text.forms})
-                    result.append(model._replace(parser=side.parser, parts=parts))
-    return result
-
-
-def _as_blocks(sentences: list[_Sentence], n_parsers: int) -> Iterator[Block]:
-    """One for each group of overlapping sentences. They come in the order of their starts."""
-    first = stop = 0
-    for index, sentence in enumerate(sentences):
-        stop = max(stop, sentence.stop)
-        if index + 1 == len(sentences) or sentences[index + 1].start >= stop:
-            yield from _covering(sentences[first : index + 1], n_parsers)
-            first = index + 1
-
-
-def _covering(group: list[_Sentence], n_parsers: int) -> Iterator[Block]:
-    """The parsers that have the group's text furthest from its start; then the rest likewise."""
-    runs: list[list[_Sentence]] = [[] for _ in range(n_parsers)]
-    for each in group:
-        run = runs[each.parser]
-        if each.start == (run[-1].stop if run else group[0].start):
-            run.append(each)
-    # A run may have to stop early, where another parser can go on.
-    end = max(each.stop for each in group)
-    edges = {end, *(each.start for each in group)}
-    stop = max((each.stop for run in runs for each in run), key=lambda at: (at in edges, at))
-    runs = [[each for each in run if each.stop <= stop] for run in runs]
-    yield [
-        Parts.join([each.parts for each in run]) if run and run[-1].stop == stop else None
-        for run in runs
+    found = [
+        (span, other_span)
+        for (span, grams), (other_span, others) in product(sentences(ours), sentences(theirs))
+        if 2 * len(grams & others) > max(min(len(grams), len(others)), _GRAM)
     ]
-    if stop not in edges:
-        parts = next(each.parts for each in group if each.start < stop < each.stop)
-        warn(
-            f"part of the sentence at {parts.name or 'a parse'}, {parts.place(0)} is left out: "
-            "no parser has both it and the text before it"
-        )
-    yield from _as_blocks([each for each in group if each.start >= stop], n_parsers)
+    if not found:
+        whole = [(0, len(ours.text)), (0, len(theirs.text))]
+        return whole if ours.n_equal_bytes(theirs) else None
+    return [(min(spans)[0], max(spans)[1]) for spans in zip(*found, strict=True)]

@@ -1,18 +1,20 @@
 """Finds which words of two corpora are the same word."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import InputError
 from ...limits import MAX_WORDS
 from .._text import OverlapError, number_lines, pair_words
-from ..arrays import Int32, Int64, word_indices
+from ..arrays import Int32, Int64, Mask, piece_of, word_indices
 from ..core import Corpus
 from ..parts import Parts
 from ..text import Text
 from .cursor import Cursor, View
-from .following import Cover, Follower
+from .diff import locate, swapped
+from .placement import Placement, Purpose
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,65 @@ class Named:
 
     corpus: Corpus
     name: str
+
+
+class Cover(NamedTuple):
+    """Their sentences that cover a run of ours."""
+
+    theirs: Parts
+    name: str
+    view: View
+    starts: Int64
+    """Where each of ours starts in their text, or -1."""
+    respelled: Mask | None
+    """Those that pair by position. None if the texts are the same throughout."""
+
+
+class Follower:
+    """Keeps another input in step with ours, which the caller moves on."""
+
+    def __init__(self, ours: Cursor, theirs: Cursor, purpose: Purpose, *, lenient: bool) -> None:
+        self._theirs = theirs
+        self._placement = Placement([ours, theirs], purpose, lenient=lenient)
+        self._position = 0  # in their first sentence, after what earlier runs have covered
+
+    def cover(self, n_sentences: int) -> Cover:
+        """Their sentences for our first ones. Those that are used up are dropped."""
+        placement = self._placement
+        while (size := int(placement.outline(0).breaks[n_sentences])) > placement.size:
+            placement.step(size - placement.size)
+        breaks, theirs = placement.outline(0).breaks[: n_sentences + 1], placement.outline(1)
+        starts = locate(swapped(placement.runs[1]), breaks[:-1], breaks[1:])
+        stops, respelled = np.where(starts < 0, 0, starts + np.diff(breaks)), np.zeros(0, bool)
+        is_intact = np.array_equal(starts, np.append(self._position, stops)[:-1])
+        if not is_intact:
+            respelled = np.zeros(n_sentences, bool)
+            for start, position, _ in placement.twins[1]:
+                if position < size:
+                    ours = piece_of(breaks, position)
+                    starts[ours], respelled[ours] = start, True
+                    stops[ours] = theirs.breaks[theirs.sentence_at(start) + 1]
+        stop = int(stops.max(initial=self._position))
+        n_used_up = theirs.sentence_at(stop)
+        self._position = stop - int(theirs.breaks[n_used_up])
+        given = self._theirs.first(n_used_up + (self._position > 0))
+        self._theirs.drop(n_used_up)
+        placement.forget([size, stop - self._position], size)
+        name = self._theirs.name
+        return Cover(given, name, placement.view, starts, None if is_intact else respelled)
+
+    def finish(self) -> None:
+        """After our last sentence has been dropped: their text must end too."""
+        placement = self._placement
+        while not placement.has_ended:
+            placement.step(1)
+            n_placed = placement.outline(1).sentence_at(placement.done[1])
+            placement.forget([0, int(placement.outline(1).breaks[n_placed])], 0)
+            self._theirs.drop(n_placed)
+        placement.finish()
+
+    def warn(self) -> None:
+        self._placement.warn()
 
 
 def text_of(corpus: Corpus) -> Text | None:
@@ -44,11 +105,12 @@ def pair(ours: Named, theirs: Named, *, by_sentence: bool, lenient: bool = False
         pieces = a.offsets if by_sentence else a.offsets[[0, -1]]
         return _by_characters(a, b, View.CHARACTERS, pieces, None, (ours.name, theirs.name))
     base = Cursor(iter([a]), ours.name)
-    lenient = lenient or a.is_lenient or b.is_lenient
-    follower = Follower(base, Cursor(iter([b]), theirs.name), lenient=lenient)
+    purpose: Purpose = "voting" if by_sentence else "scoring"
+    follower = Follower(base, Cursor(iter([b]), theirs.name), purpose, lenient=lenient)
     cover = follower.cover(len(base))
     base.drop(len(base))
     follower.finish()
+    follower.warn()
     partners = pair_cover(a, ours.name, cover)
     if partners is None and len(cover.theirs.lengths) < len(b.lengths):
         return np.arange(len(a.heads), dtype=np.int64)
@@ -57,13 +119,15 @@ def pair(ours: Named, theirs: Named, *, by_sentence: bool, lenient: bool = False
 
 def pair_cover(ours: Parts, name: str, cover: Cover) -> Int64 | None:
     """As ``pair``, for a run of sentences and the sentences of theirs that cover it."""
-    theirs, view, (starts, _, respelled) = cover.theirs, cover.view, cover.placement
-    names = name, cover.name
+    theirs, their_name, view, starts, respelled = cover
+    names = name, their_name
     if respelled is None:
         if view is View.LENGTHS:
             return None
         is_level = not len(starts) or starts[0] == 0
         return _by_characters(ours, theirs, view, ours.offsets, None if is_level else starts, names)
+    if not len(theirs.heads):
+        return np.full(len(ours.heads), -1, np.int64)
     if view is View.LENGTHS:
         by_position, partners = starts >= 0, np.full(len(ours.heads), -1, np.int64)
     else:
@@ -72,7 +136,7 @@ def pair_cover(ours: Parts, name: str, cover: Cover) -> Int64 | None:
         assert found is not None
         partners = found
     sentences = np.flatnonzero(by_position)
-    others = np.searchsorted(view.outline(theirs).breaks, starts[sentences], side="right") - 1
+    others = np.searchsorted(view.breaks(theirs), starts[sentences], side="right") - 1
     # A sentence that is only white space starts where its neighbour does.
     is_like = np.append(theirs.lengths, -1)[others] == ours.lengths[sentences]
     words = word_indices(ours.offsets, sentences[is_like])

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ..._options import check_choice, check_whole
 from ...corpus import Aligned, Corpus, short_names
-from ...corpus.alignment.aligned import base_index
+from ...corpus.alignment.aligned import base_index, corpora_of
 from ...corpus.inputs import Parse, Parses, as_corpus
 from ...errors import InputError
 from ...limits import MAX_FOLDS
-from ..correctness import corpora_of
+from ...corpus.alignment.aligned import corpora_of
 from ..learned import require_scipy
 from ..selection.pool import check_validation_set
 from .learned import fit_learned

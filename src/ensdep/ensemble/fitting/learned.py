@@ -7,7 +7,7 @@ import numpy as np
 from ..._options import check_choice
 from ..._version import __version__
 from ...corpus import Corpus
-from ...corpus.alignment.blocks import stream_blocks
+from ...corpus.alignment.stretches import ParsedText
 from ..learned import DECODERS, learn
 from .model import Ensemble
 from .order import Fingerprint
@@ -26,7 +26,7 @@ def fit_learned(
     if decoder is not None:
         check_choice("for the learned method, decoder", decoder, DECODERS)
     learner, _ = learn(
-        lambda: [stream_blocks(parses, single_root=single_root)], gold, names, decoder, single_root
+        [ParsedText(parses, single_root=single_root)], [gold], names, decoder, single_root
     )
     singles = learner.single_scores(labelled=metric == "las")
     ranking = np.argsort(-singles, kind="stable").tolist()

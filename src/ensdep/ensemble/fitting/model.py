@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ...corpus import Aligned, Corpus, align, atomic_output, short_names
-from ...corpus.alignment.aligned import only
+from ...corpus.alignment.aligned import corpora_of, only
 from ...corpus.inputs import Parses, as_corpora
 from ...corpus.names import path_name
 from ...errors import InputError, warn
-from ..correctness import corpora_of
+from ...corpus.alignment.aligned import corpora_of
 from ..learned import Combiner, Settings
 from ..votes import aggregate_aligned
 from . import order, storage

@@ -10,12 +10,11 @@ import numpy as np
 
 from ..._options import check_whole
 from ...corpus import Corpus
-from ...corpus.alignment.blocks import stream_blocks
+from ...corpus.alignment.corrections import Corrections
+from ...corpus.alignment.stretches import STRETCH_BYTES, ParsedText, Stretch
 from ...corpus.threads import map_in_order
 from ...errors import InputError
 from .annotation import annotate
-from .corrections import Corrections
-from .cutting import STRETCH_BYTES, Blocks, Stretch, stretches
 from .decoding import Settings
 from .passage import Passage, check_parsers
 from .scorer import Scorer
@@ -41,12 +40,12 @@ class Combiner:
             raise InputError(f"runner_up_below is {self.runner_up_below!r}; expected a probability")
 
     def whole(self, parses: Sequence[Corpus], corrections: Corrections | None = None) -> Corpus:
-        blocks = stream_blocks(parses, single_root=self.settings.single_root)
-        return Corpus.concatenate(list(self(blocks, corrections)))
+        text = ParsedText(parses, single_root=self.settings.single_root)
+        return Corpus.concatenate(list(self(text, corrections)))
 
     def __call__(
         self,
-        blocks: Blocks,
+        text: ParsedText,
         corrections: Corrections | None = None,
         *,
         summary: Summary | None = None,
@@ -58,20 +57,20 @@ class Combiner:
         """
         counts, ids = summary or Summary(self.names), ids or SentenceIds()
         ranking: list[int] = []
-        needs_graph = bool(corrections and has_graph(corrections.gold))
+        needs_graph = bool(corrections and has_graph(corrections.placed.corpus))
         if corrections:
-            ids.reserve(corrections.gold.take(corrections.sentences))
+            ids.reserve(corrections.placed.corpus)
 
         def ranked(stretch: Stretch) -> Stretch:
             ranking[:] = ranking or self._ranking(stretch)
             return stretch
 
         def work(stretch: Stretch) -> tuple[Corpus | Draft, Summary]:
-            if not stretch.cuts[-1]:
+            if not stretch.size:
                 empty = stretch.parses[0].corpus if stretch.parses else Corpus.from_heads([])
                 return empty.with_parse(empty.heads, confidence=np.zeros(0)), Summary(self.names)
             gold = corrections and corrections.within(stretch)
-            passage = Passage(stretch.parses, self.names, gold, None, self.settings.trust)
+            passage = Passage(stretch.parses, self.names, gold, stretch.base, self.settings.trust)
             annotation = annotate(
                 passage,
                 lambda choices: self.scorers[choices.task](choices),
@@ -99,7 +98,7 @@ class Combiner:
 
         # Unlike a loop's variables, this holds nothing of one stretch while the next is worked on.
         whole = (corrections.starts, corrections.ends) if corrections else ()
-        parts = map(ranked, stretches(blocks, *whole))
+        parts = map(ranked, text.stretches(*whole))
         yield from starmap(finish, map_in_order(work, parts, self.threads))
         if summary is None:
             counts.warn()

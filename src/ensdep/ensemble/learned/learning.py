@@ -8,20 +8,21 @@ import numpy as np
 
 from ..._decoders._core import INCOMPLETE, NON_PROJECTIVE
 from ...corpus import Corpus
+from ...corpus.alignment.corrections import Corrections, find_corrections
+from ...corpus.alignment.stretches import ParsedText, Placed, around
 from ...corpus.arrays import Int32, Mask, bounds
 from ...errors import InputError
 from ...limits import MAX_LEARNED_WORDS
 from .adaptation import Adaptation
 from .annotation import annotate
 from .choices import SEGMENTATION, Choices, Floats
-from .corrections import Corrections, find_corrections
-from .cutting import Blocks, Placed, stretches
 from .decoding import Settings
 from .matching import Matcher
 from .passage import Passage, Words, check_parsers
 from .scorer import Scorer, built_in_scorers
 
 _SEGMENTATION_FOLDS = 3
+_WORDS_AROUND_GOLD = 20_000
 _PROJECTIVE_SENTENCES = 100  # without one crossing arc, to conclude that the annotation has none
 
 
@@ -34,47 +35,48 @@ def require_scipy() -> None:
 
 
 def learn(
-    read: Callable[[], Iterable[Blocks]],
-    gold: Corpus,
+    texts: Sequence[ParsedText],
+    golds: Sequence[Corpus],
     names: Sequence[str],
     decoder: str | None,
     single_root: bool,
+    combine: Callable[[ParsedText], Iterable[Corpus]] | None = None,
 ) -> tuple["Learner", list[Corrections]]:
-    """`read` gives each text anew: once to find gold in them, and once to take those parts."""
+    """`combine` is as in `find_corrections`."""
     check_parsers(len(names))
-    corrections = find_corrections(read(), gold)
-    settings = Settings(decoder or _decoder_for(gold), single_root)
-    passage = excerpt(read(), corrections, names)
+    corrections = find_corrections(texts, golds, combine)
+    settings = Settings(decoder or _decoder_for(Corpus.concatenate(golds)), single_root)
+    passage = excerpt(texts, corrections, names)
     return Learner(passage, built_in_scorers(), settings), corrections
 
 
 def excerpt(
-    texts: Iterable[Blocks], corrections: Sequence[Corrections], names: Sequence[str]
+    texts: Sequence[ParsedText], corrections: Sequence[Corrections], names: Sequence[str]
 ) -> Passage:
-    """The gold sentences with the parsers' sentences that overlap them, laid end to end."""
-    firsts = [found.where(~found.is_repeat) for found in corrections]
-    n_words = sum(int(found.gold.lengths[found.sentences].sum()) for found in firsts)
-    step = -(-n_words // MAX_LEARNED_WORDS)
-    pieces: list[list[Placed]] = [[] for _ in range(len(names) + 1)]
-    size = 0
-    for blocks, found in zip(texts, firsts, strict=True):
-        found = found.where(found.sentences % step == 0)
-        for stretch in stretches(blocks, found.starts, found.ends) if len(found.starts) else ():
+    """The gold sentences with the parsers' sentences around them, laid end to end.
+
+    A parser is judged from its other work too, so the first stretches with gold are kept whole.
+    """
+    step = -(-sum(found.placed.corpus.n_heads for found in corrections) // MAX_LEARNED_WORDS)
+    stretches, size, n_words = [], 0, 0
+    for text, found in zip(texts, corrections, strict=True):
+        if step > 1:
+            is_partial = found.placed.corpus.faults & INCOMPLETE != 0
+            found = found.take(is_partial | (np.arange(len(is_partial)) % step == 0))
+        for stretch in (
+            text.stretches(found.starts, found.ends, warns=False) if len(found.ends) else ()
+        ):
             if gold := found.within(stretch):
-                starts, ends = found.starts - stretch.start, found.ends - stretch.start
-                cuts = stretch.cuts
-                is_kept = np.searchsorted(starts, cuts[1:]) > np.searchsorted(
-                    ends, cuts[:-1], "right"
-                )
-                new_cuts = bounds(np.diff(cuts) * is_kept) + size
-                for own, parse in zip(pieces, [*stretch.parses, gold], strict=True):
-                    piece = np.searchsorted(cuts[:-1], parse.positions, side="right") - 1
-                    own.append(parse.moved((new_cuts - cuts)[piece]).take(is_kept[piece]))
-                size = int(new_cuts[-1])
-            if stretch.start + stretch.cuts[-1] >= found.ends[-1]:
+                parses = [*stretch.parses, gold, *filter(None, [stretch.base])]
+                parses = parses if n_words < _WORDS_AROUND_GOLD else around(gold, parses)
+                stretches.append([each.moved(size) for each in parses])
+                size += max(int(each.ends.max(initial=0)) for each in parses)
+                n_words += len(parses[0].corpus.heads)
+            if stretch.start + stretch.size >= found.ends[-1]:
                 break
-    *parses, all_gold = map(Placed.join, pieces)
-    return Passage(parses, names, all_gold)
+    joined = [Placed.join(pieces) for pieces in zip(*stretches, strict=True)]
+    gold, *base = joined[len(names) :]
+    return Passage(joined[: len(names)], names, gold, base[0] if base else None)
 
 
 def _decoder_for(gold: Corpus) -> str:

@@ -11,6 +11,7 @@ from ..._cached import cached_property
 from ...corpus import Corpus
 from ...corpus._text import recode
 from ...corpus.alignment.pairing import text_of
+from ...corpus.alignment.stretches import Placed
 from ...corpus.arrays import Int32, Int64, Mask, bounds
 from ...corpus.columns import BLANK, Column, code_table
 from ...corpus.root_label import UD_SPELLING
@@ -20,7 +21,6 @@ from ...limits import MAX_COMBINED_PARSERS
 from ...metrics.universal import universal_label
 from . import status
 from ._groups import number
-from .cutting import Placed
 from .lines import MARKS, Lines, Strings
 from .schemes import choose_scheme
 
@@ -294,11 +294,7 @@ def _merge(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[
 def _source(
     placed: Placed, columns: dict[str, Int32], text: Text | None, names: dict[str, tuple[str, ...]]
 ) -> Source:
-    corpus, positions = placed
-    edges = text.edges if text else np.arange(len(corpus.heads) + 1)
-    starts, ends = text.spans if text else (edges[:-1], edges[1:])
-    shift = np.repeat(positions - edges[corpus.offsets[:-1]], corpus.lengths)
-    starts, ends = starts + shift, ends + shift
+    corpus, (starts, ends) = placed.corpus, placed.spans
     words = Words(starts, ends, corpus.offsets, _parents(corpus), columns)
     is_kept = starts < ends
     if not is_kept.all():

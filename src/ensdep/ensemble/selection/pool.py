@@ -6,11 +6,11 @@ from typing import TypeGuard
 import numpy as np
 
 from ...corpus import Aligned, Corpus, align, short_names
+from ...corpus.alignment.aligned import corpora_of
 from ...corpus.alignment.pairing import text_of
 from ...corpus.inputs import Parse, Parses, as_corpus
 from ...errors import InputError
 from ...limits import MAX_PARSERS
-from ..correctness import corpora_of
 from ..votes import decode_votes
 
 

@@ -8,7 +8,6 @@ sum is exact and does not depend on the order of the parsers.
 """
 
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -20,11 +19,11 @@ from ..._decoders._core import NON_PROJECTIVE, tree_faults
 from ..._eisner import eisner
 from ..._options import check_choice
 from ...corpus import Aligned, Corpus, align
+from ...corpus.alignment.aligned import corpora_of
 from ...corpus.conversion import text_of_object
-from ...corpus.inputs import Parse, as_corpus, check_parser_count, is_file
-from ...corpus.reading import read_words
+from ...corpus.inputs import Parse, as_corpus, check_parser_count
+from ...corpus.reading import Reader, is_file
 from ...errors import InputError
-from ..correctness import corpora_of
 from ..faults import count_faults, warn_of_non_trees
 from ._votes import VoteCounter
 from .checks import check_lengths, check_weights
@@ -168,7 +167,7 @@ def aggregate_soft(
     soft = {k: each for k, each in enumerate(voters.values()) if isinstance(each, ArcProbabilities)}
     hard = {k: each for k, each in enumerate(voters.values()) if isinstance(each, Corpus)}
     if base is not None:
-        base = read_words(base) if isinstance(base, str | os.PathLike) else as_corpus(base, "base")
+        base = Reader().read_words(base)
     trees = None
     if hard:
         trees = align([*hard.values()], base=0 if base is None else base, single_root=single_root)

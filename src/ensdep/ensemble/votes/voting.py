@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...corpus import Aligned, Corpus
+from ...corpus.editing import with_vote
 from ...errors import InputError
 from ._votes import VoteCounter
 from .relations import label_set
@@ -64,4 +65,4 @@ def aggregate_aligned(
     heads = counter.decode(aligned.faults if decoder in ("auto", "dpst") else None)
     labels, names = vote_labels(counter, aligned, heads)
     shares = counter.shares(heads, labels if votes == "pairs" else None) if confidence else None
-    return aligned.base.with_decoded(heads, labels, names, confidence=shares)
+    return Corpus(with_vote(aligned.base.parts, heads, labels, names, shares))

@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import NoReturn
 
-from ..corpus.formats.source import identity
 from ..errors import InputError
+from .formats.source import identity
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
 # What systems and editors leave behind, and what is usually published beside a treebank.
@@ -13,6 +14,10 @@ _NOT_A_PARSE = re.compile(
     r"\..*|__MACOSX|Thumbs\.db|desktop\.ini|.*~|(README|LICENSE)(\.\w+)?|.*\.(md|log|json|xml)",
     flags=re.IGNORECASE | re.DOTALL,
 )
+
+
+def is_folder(path: str) -> bool:
+    return path != "-" and os.path.isdir(path)
 
 
 def files_in(folder: str) -> dict[str, str]:
@@ -35,6 +40,20 @@ def files_in(folder: str) -> dict[str, str]:
     if not found:
         raise InputError(f"the folder {folder} has no parses in it")
     return dict(sorted(found.items()))
+
+
+def matched(folders: Iterable[str]) -> dict[str, dict[str, str]]:
+    """Each folder's files, by names under which ``t.conll`` in one is ``t.conllu`` in another."""
+    listings = {folder: files_in(folder) for folder in folders}
+    owners: dict[str, list[tuple[str, str]]] = {}
+    for folder, files in listings.items():
+        for name in files:
+            owners.setdefault(os.path.splitext(name)[0], []).append((name, folder))
+    for found in owners.values():
+        if len({folder for _, folder in found}) == len(found):
+            for name, folder in found:
+                listings[folder][max(found)[0]] = listings[folder].pop(name)
+    return listings
 
 
 def _unreadable(error: OSError) -> NoReturn:
