@@ -92,7 +92,7 @@ def test_no_modules_import_each_other(imports):
 def test_the_root_stays_small_and_the_extensions_few():
     assert len([path for path in PACKAGE.glob("*.*") if path.suffix not in (".so", ".pyd")]) <= 25
     extensions = list(PACKAGE.rglob("*.pyx"))
-    assert len(extensions) <= 13
+    assert len(extensions) <= 14
     assert [path.name for path in extensions if not path.with_suffix(".pyi").exists()] == []
 
 

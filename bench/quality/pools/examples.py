@@ -13,10 +13,10 @@ import numpy as np
 
 from bench.papers.shayegh.wsj import Split
 from ensdep import Corpus
+from ensdep.corpus.alignment.stretches import Placed
 from ensdep.ensemble.learned import Scorer, Settings
 from ensdep.ensemble.learned.annotation import annotate
 from ensdep.ensemble.learned.choices import Choices
-from ensdep.ensemble.learned.cutting import Placed
 from ensdep.ensemble.learned.passage import Passage
 
 from .data import N_STRONG, Treebank

@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from . import checks
 from ._text import scan_columns
-from .columns import Column, join_columns
 from .arrays import Int32, frozen
-from .columns import Column, label_column
+from .columns import Column, join_columns, label_column
 from .formats.layouts import CONLLU, Layout
 from .formats.writing import CONLLU_COLUMNS, as_conllu, own_lines
 from .parts import Parts

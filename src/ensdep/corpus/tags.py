@@ -7,7 +7,7 @@ from ..limits import MAX_LINE_BYTES
 from .core import Corpus
 from .formats.layouts import ReadOptions
 from .formats.line_errors import bad_byte
-from .formats.source import PathOrFile, Source
+from .formats.source import InputFile, PathOrFile
 
 _MAX_TAG_BYTES = 100  # on average
 
@@ -15,7 +15,7 @@ _MAX_TAG_BYTES = 100  # on average
 def read_tags(path: PathOrFile, corpus: Corpus, *, encoding: str | None = None) -> Corpus:
     """The corpus with the tags in a file that has one sentence a line, numbered or not."""
     limit = MAX_LINE_BYTES + _MAX_TAG_BYTES * (len(corpus.heads) + len(corpus))
-    with closing(Source(path, ReadOptions(encoding=encoding).encoding)) as source:
+    with closing(InputFile(path, ReadOptions(encoding=encoding).encoding)) as source:
         data = source.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{source.name} is too large for the tags of {len(corpus.heads):,} words")

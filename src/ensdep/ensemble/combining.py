@@ -10,7 +10,6 @@ from ..corpus.alignment.stretches import ParsedText
 from ..corpus.inputs import Parse, Parses, as_corpus
 from ..corpus.notices import IllFormed
 from ..errors import InputError
-from ..corpus.alignment.aligned import corpora_of
 from .fitting import Ensemble
 from .learned import (
     Combiner,

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpus import Aligned, Corpus
-from ..corpus.inputs import Parses, as_corpora
 from ..errors import InputError
 from ..metrics.universal import universal_label
 

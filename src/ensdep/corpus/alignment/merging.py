@@ -47,7 +47,7 @@ class Graph:
             runs = diff(self.window(ours), self.window(theirs)).runs
             self._paths[text] = self._rows[text] = ours
             self._identify(ours, theirs, runs)
-        # The order of two nodes that no path has both of was a guess, which may have hidden a match.
+        # Where no path has both of two nodes, the guess at their order may hide a match.
         while best := max(self._matches(), default=None, key=lambda each: each[2][:, 2].sum()):
             self._identify(*best)
         while rivals := next(self._rivals(), None):

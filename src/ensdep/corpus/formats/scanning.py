@@ -15,7 +15,7 @@ from ..parts import Parts
 from .detection import Opening, detect, opening_of, require_one_header
 from .layouts import Layout, ListLayout, ReadOptions
 from .line_errors import LimitError, LineError
-from .source import PathOrFile, Source
+from .source import InputFile, PathOrFile
 
 if TYPE_CHECKING:
     from .._text import Scanned
@@ -40,7 +40,7 @@ def read_pieces(
 ) -> Generator[Parts, None, None]:
     """Runs of whole sentences, of about ``block_bytes`` each. Only the last may be empty."""
     losses, n_sentences = _Losses(), 0
-    with closing(Source(path, options.encoding)) as source:
+    with closing(InputFile(path, options.encoding)) as source:
         try:
             for run, faults, is_final in _scan(
                 source, options, block_bytes, needs_heads, needs_tags
@@ -105,7 +105,7 @@ class _Losses:
 
 
 def _scan(
-    source: Source, options: ReadOptions, block_bytes: int, needs_heads: bool, needs_tags: bool
+    source: InputFile, options: ReadOptions, block_bytes: int, needs_heads: bool, needs_tags: bool
 ) -> Generator[tuple[Parts, list[_Fault], bool], None, None]:
     layout: Layout | ListLayout | None = None
     pending, n_lines, is_final = b"", 0, False
@@ -161,7 +161,7 @@ def _few_names(column: Column | None) -> tuple[str, ...]:
     return column.names if column and len(column.names) <= 256 else ()
 
 
-def _read_on(source: Source, pending: bytes, size: int) -> tuple[memoryview, bool]:
+def _read_on(source: InputFile, pending: bytes, size: int) -> tuple[memoryview, bool]:
     """``pending`` and ``size`` more bytes, and whether that is the end, which gets a line feed."""
     start = len(pending)
     data = np.empty(start + size, np.uint8).data

@@ -89,7 +89,7 @@ def _buffered(file: Any) -> io.BufferedReader:
     return io.BufferedReader(_FullReads(file))
 
 
-class Source:
+class InputFile:
     """An open input. Close it with ``close``; a file that the caller opened stays open."""
 
     def __init__(self, source: PathOrFile, encoding: str | None = None) -> None:

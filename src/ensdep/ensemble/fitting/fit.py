@@ -8,7 +8,6 @@ from ...corpus.alignment.aligned import base_index, corpora_of
 from ...corpus.inputs import Parse, Parses, as_corpus
 from ...errors import InputError
 from ...limits import MAX_FOLDS
-from ...corpus.alignment.aligned import corpora_of
 from ..learned import require_scipy
 from ..selection.pool import check_validation_set
 from .learned import fit_learned

@@ -11,7 +11,6 @@ from ...corpus.alignment.aligned import corpora_of, only
 from ...corpus.inputs import Parses, as_corpora
 from ...corpus.names import path_name
 from ...errors import InputError, warn
-from ...corpus.alignment.aligned import corpora_of
 from ..learned import Combiner, Settings
 from ..votes import aggregate_aligned
 from . import order, storage

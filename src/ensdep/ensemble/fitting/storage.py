@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
-from ...corpus.formats.source import Source
+from ...corpus.formats.source import InputFile
 from ...errors import InputError
 from ...limits import MAX_MODEL_BYTES
 from .order import Fingerprint
@@ -72,7 +72,7 @@ def dumps(record: Record) -> bytes:
 
 
 def load(path: str | os.PathLike[str]) -> Record:
-    with closing(Source(path)) as source:
+    with closing(InputFile(path)) as source:
         return loads(source.read(MAX_MODEL_BYTES + 1), source.name)
 
 

@@ -15,7 +15,7 @@ from ..._decoders._core import CYCLE, MANY_ROOTS, NO_ROOT, tree_faults
 from ...corpus import Corpus
 from ...corpus.arrays import Int32, Mask, piece_of
 from ...corpus.formats.layouts import CONLLU, UPOS_TAGS
-from ...corpus.reading import read_words
+from ...corpus.reading import Reader
 from ...errors import InputError, warn
 from ...metrics.universal import universal_label
 from . import status
@@ -202,7 +202,7 @@ def _with_earlier_answers(files: list[Corpus], single_root: bool) -> list[Corpus
         order[list(own)] = -1
         if new := {sentence: text for sentence, text in own.items() if text}:
             order[list(new)] = len(corpus) + np.arange(len(new))
-            corpus += read_words(io.StringIO("".join(new.values())), format="conllu")
+            corpus += Reader("conllu").read_words(io.StringIO("".join(new.values())))
         result.append(
             Corpus(replace(corpus.take(order[order >= 0]).parts, name=files[number].name))
         )
