@@ -39,7 +39,8 @@ def by_lengths(runs: Runs, ours: Window, theirs: Window) -> Runs:
             trims[after - 1, 1] = max(trims[after - 1, 1], earlier.rfind(b"(") + 1)
         for run in range(max(after - 2, 0), min(after, len(runs))) if len(sides) == 2 else ():
             first, size = runs[run, ::2].tolist()
-            if ours.text.count(b")", first, first + size) < _SURE_SENTENCES and runs[run, :2].any():
+            is_inner = runs[run, :2].any() and ends[run + 1] != starts[-1]
+            if is_inner and ours.text.count(b")", first, first + size) < _SURE_SENTENCES:
                 trims[run + 1, 1] = size
     return _trimmed(runs, trims[1:-1])
 
