@@ -3,8 +3,8 @@
 import gc
 import multiprocessing
 import os
-import platform
-import sys
+import shlex
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,7 +13,13 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 PACKAGE = Path("src/ensdep")
-CORE = "ensdep._decoders._core"  # the extension that holds the kernels of _simd/
+LIBRARY = Path("src/libensdep")
+# This extension holds the kernels and the choice among them. The library's other files keep no
+# state, so each extension that uses the decoders links its own copy and calls them directly.
+CORE = "ensdep._decoders._core"
+KERNELS = [*sorted(LIBRARY.glob("kernels/isa/*.c"), key=os.path.getsize), LIBRARY / "dispatch.c"]
+DRIVERS = sorted(set(LIBRARY.glob("*.c")) - set(KERNELS))
+HEADERS = [path for path in sorted(LIBRARY.rglob("*.h")) if "onnx" not in path.parts]
 
 # ENSDEP_CHECKED=1 turns on Cython's bounds checks, for debugging and sanitizer runs.
 CHECKED = os.environ.get("ENSDEP_CHECKED") == "1"
@@ -24,6 +30,7 @@ DIRECTIVES = {
     "initializedcheck": CHECKED,
     "wraparound": False,
     "cdivision": True,
+    "freethreading_compatible": True,
     "show_performance_hints": not CHECKED,
     # Built-in functions with text signatures, in place of a function type in every extension.
     "binding": False,
@@ -48,40 +55,36 @@ if CHECKED:
     MACROS.append(("ENSDEP_CHECKED", "1"))
 
 
-def flags(source: Path) -> list[str]:
-    """The compiler's options for one file.
+def flags(source: Path, compiler_type: str) -> list[str]:
+    """The compiler's options for one file. CFLAGS come last, so they win.
 
     No -march: each vector file names its own target. No fast-math and no fused multiply-add:
     they break -inf, and would let two machines round the same sum differently.
     """
-    if sys.platform == "win32":
+    if compiler_type == "msvc":
         return ["/O2", "/fp:precise", "/std:c11"]
-    has_vectors = platform.machine().lower() in ("x86_64", "amd64", "aarch64", "arm64")
+    has_vectors = sysconfig.get_platform().endswith(("x86_64", "amd64", "aarch64", "arm64"))
     if CHECKED:
         level = ["-O1"]
     elif source.name in ("_dpst.pyx", "cython_api.pyx"):  # they only pass calls on
         level = ["-O1", "-g0"]
     elif source.suffix == ".pyx":
         level = ["-O2", "-g0", "-ftree-vectorize", "-fno-inline-functions"]
-    elif source.name == "isa_scalar.c" and has_vectors:  # there it serves only as a reference
+    elif source.name == "scalar.c" and has_vectors:  # there it serves only as a reference
         level = ["-O1", "-g0"]
     else:
         level = ["-O3", "-g0", "-fno-wrapv"]
-    return ["-ffp-contract=off", *level]
+    if source.suffix == ".c":
+        level.append("-fvisibility=hidden")
+    return ["-ffp-contract=off", *level, *shlex.split(os.environ.get("CFLAGS", ""))]
 
 
 def extension(source: Path) -> Extension:
-    name = ".".join(source.relative_to("src").with_suffix("").parts)
-    patterns = ["_simd/**/*.[ch]"] if name == CORE else ["_simd/kernels.h", "_simd/chart.h"]
-    if source.parent.name == "grammars":
-        patterns.append("_simd/grammars/*.h")
     return Extension(
-        name,
+        ".".join(source.relative_to("src").with_suffix("").parts),
         [source.as_posix()],
-        depends=sorted(path.as_posix() for pattern in patterns for path in PACKAGE.glob(pattern)),
-        include_dirs=[numpy.get_include(), PACKAGE.as_posix(), source.parent.as_posix()],
+        include_dirs=[numpy.get_include(), *map(Path.as_posix, (PACKAGE, source.parent, LIBRARY))],
         define_macros=MACROS,
-        extra_compile_args=flags(source),
     )
 
 
@@ -90,15 +93,21 @@ class BuildExtensions(build_ext):
 
     def build_extensions(self) -> None:
         self.parallel = self.parallel or os.cpu_count()
+        sources = {module.name: Path(module.sources[0]) for module in self.extensions}
         self.translate()
-        if sys.platform == "win32":
+        if self.compiler.compiler_type == "msvc":
             self.compiler.initialize()  # threads would race to do it
-        (core,) = (module for module in self.extensions if module.name == CORE)
         with ThreadPoolExecutor(self.parallel) as pool:
-            sources = sorted(PACKAGE.glob("_simd/**/*.c"))
-            core.extra_objects = list(
-                pool.map(self.compile_kernels, sources, [core] * len(sources))
-            )
+            kernels, drivers = map(list, [pool.map(self.compile, c) for c in (KERNELS, DRIVERS)])
+        for module in self.extensions:
+            source = sources[module.name]
+            module.extra_compile_args = flags(source, self.compiler.compiler_type)
+            if module.name == CORE:
+                module.extra_objects = kernels + drivers
+            elif "_core cimport" in source.read_text("utf-8"):
+                module.extra_objects = drivers
+            if module.extra_objects:
+                module.depends = [*module.extra_objects, *map(Path.as_posix, HEADERS)]
         super().build_extensions()
 
     def translate(self) -> None:
@@ -117,13 +126,12 @@ class BuildExtensions(build_ext):
         for module in self.extensions:
             module.sources = sources[module.name]
 
-    def compile_kernels(self, source: Path, core: Extension) -> str:
+    def compile(self, source: Path) -> str:
         (target,) = self.compiler.object_filenames([source.as_posix()], output_dir=self.build_temp)
-        changed = max(map(os.path.getmtime, core.depends))
+        changed = max(map(os.path.getmtime, [source, *HEADERS]))
         if self.force or not os.path.exists(target) or os.path.getmtime(target) < changed:
-            self.compiler.compile(
-                [source.as_posix()], self.build_temp, MACROS, extra_postargs=flags(source)
-            )
+            options = flags(source, self.compiler.compiler_type)
+            self.compiler.compile([source.as_posix()], self.build_temp, extra_postargs=options)
         return target
 
 

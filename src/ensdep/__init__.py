@@ -37,6 +37,7 @@ else:
             "_decoders": [
                 *("mst", "kbest", "marginals", "log_partition", "partition_and_marginals"),
                 *("entropy", "kl_divergence", "sample", "simd", "simd_available"),
+                *("is_tree", "is_projective"),
             ],
             "_decoders.labelled": ["decode_labelled"],
             "_dpst": ["dpst"],

@@ -1,23 +1,9 @@
 """The best tree under phrase scores (Shayegh et al. 2025, Appendix A).
 
-The recurrence is in _simd/recurrences.h.
+The recurrence is in libensdep's kernels/best/recurrences.h.
 """
 
-from ._decoders._core cimport CHART, NO_MEMORY, Method, decode_batch, dpst_bytes, reserve
-
-
-cdef int decode_dpst(
-    const Sentence* sentence, double limit, Workspace* workspace, int32_t* heads
-) noexcept nogil:
-    cdef void* scratch = reserve(
-        workspace, CHART, dpst_bytes(sentence.n_words, 8 if sentence.is_double else 4)
-    )
-    if not scratch:
-        return NO_MEMORY
-    return workspace.kernels.real[sentence.is_double].dpst(
-        sentence.scores, sentence.stride, sentence.n_words, limit, scratch, &workspace.cancellation,
-        heads,
-    )
+from ._decoders._core cimport DPST_METHOD, decode_batch
 
 
 def dpst(span_scores, lengths=None, *, threads=1, allow_no_tree=False):
@@ -45,7 +31,4 @@ def dpst(span_scores, lengths=None, *, threads=1, allow_no_tree=False):
     >>> ensdep.dpst(span_scores).tolist()
     [0, 2, 3, 0]
     """
-    return decode_batch(
-        Method(decode_dpst, NULL, True), "projective tree", span_scores, lengths, True, None,
-        threads, allow_no_tree,
-    )
+    return decode_batch(DPST_METHOD, span_scores, lengths, True, None, threads, allow_no_tree)

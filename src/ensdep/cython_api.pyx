@@ -1,16 +1,23 @@
 """The compiled interface: cython_api.pxd for Cython, and include/ensdep.h for C and C++."""
 
 from cpython.pycapsule cimport PyCapsule_New
-from libc.stdint cimport int32_t
 
-from ._decoders cimport _core
-from ._decoders._algorithms cimport decode_mst, sum_sentence
-from ._decoders._core cimport Decoder, Sentence, decode_sentence
-from ._dpst cimport decode_dpst
-from ._eisner cimport decode_eisner
+from ._decoders._core cimport Workspace, new_workspace
 from .ensemble.votes._votes cimport vote_sentence
 
 from .limits import MAX_PARSERS, MAX_WORDS
+
+
+cdef extern from "include/libensdep.h" nogil:
+    void ensdep_workspace_free(void*)
+    int ensdep_eisner_f32(void*, const float*, ptrdiff_t, int, int, int64_t*)
+    int ensdep_mst_f32(void*, const float*, ptrdiff_t, int, int, int64_t*)
+    int ensdep_dpst_tree_f32(void*, const float*, ptrdiff_t, int, int64_t*)
+    int ensdep_sums_f32(void*, const float*, ptrdiff_t, int, int, int, double*, float*)
+    int ensdep_eisner_f64(void*, const double*, ptrdiff_t, int, int, int64_t*)
+    int ensdep_mst_f64(void*, const double*, ptrdiff_t, int, int, int64_t*)
+    int ensdep_dpst_tree_f64(void*, const double*, ptrdiff_t, int, int64_t*)
+    int ensdep_sums_f64(void*, const double*, ptrdiff_t, int, int, int, double*, double*)
 
 
 cdef extern from "include/ensdep.h":
@@ -49,86 +56,39 @@ cdef int word_limit = MAX_WORDS, parser_limit = MAX_PARSERS
 
 
 cdef void* workspace_new(int max_words) noexcept nogil:
-    cdef int n_words = max(0, min(max_words, word_limit))
-    cdef size_t chart = max(
-        _core.eisner_bytes(n_words, 8), _core.mst_bytes(n_words), _core.dpst_bytes(n_words, 8)
-    )
-    cdef size_t matrix = (n_words + 1) * _core.padded(n_words + 1) * sizeof(double)
-    cdef _core.Workspace* workspace = _core.new_workspace()
-    if (
-        workspace
-        and _core.reserve(workspace, _core.CHART, chart)
-        and _core.reserve(workspace, _core.MATRIX, matrix)
-        and _core.reserve(workspace, _core.HEADS, n_words * sizeof(int32_t))
-    ):
-        return workspace
-    _core.free_workspace(workspace)
-    return NULL
+    return new_workspace(max_words)
 
 
 cdef void workspace_free(void* workspace) noexcept nogil:
-    _core.free_workspace(<_core.Workspace*>workspace)
-
-
-cdef int public_status(int status) noexcept nogil:
-    if status == _core.OK:
-        return OK
-    if status == _core.NO_TREE:
-        return NO_TREE
-    if status == _core.BAD_HEAD:
-        return BAD_HEAD
-    return BAD_SCORE if status == _core.BAD_SCORE else NO_MEMORY
-
-
-cdef int decode(Decoder decoder, void* workspace, Sentence sentence, int64_t* heads) noexcept nogil:
-    if not (workspace and sentence.scores and heads and 0 <= sentence.n_words <= word_limit):
-        return BAD_ARGUMENT
-    return public_status(decode_sentence(decoder, &sentence, <_core.Workspace*>workspace, heads))
-
-
-cdef int sum_trees(
-    void* workspace, Sentence sentence, bint projective, double* log_partition, void* marginals
-) noexcept nogil:
-    cdef double unwanted
-    if not (workspace and sentence.scores and 0 <= sentence.n_words <= word_limit):
-        return BAD_ARGUMENT
-    if not log_partition:
-        log_partition = &unwanted
-    return public_status(
-        sum_sentence(&sentence, projective, <_core.Workspace*>workspace, log_partition, marginals)
-    )
+    ensdep_workspace_free(workspace)
 
 
 cdef int eisner_f32(
     void* workspace, const float* scores, ptrdiff_t row_stride, int n_words, int single_root,
     int64_t* heads,
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(scores, row_stride, n_words, False, single_root != 0, 0, NULL)
-    return decode(decode_eisner, workspace, sentence, heads)
+    return ensdep_eisner_f32(workspace, scores, row_stride, n_words, single_root, heads)
 
 
 cdef int eisner_f64(
     void* workspace, const double* scores, ptrdiff_t row_stride, int n_words, int single_root,
     int64_t* heads,
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(scores, row_stride, n_words, True, single_root != 0, 0, NULL)
-    return decode(decode_eisner, workspace, sentence, heads)
+    return ensdep_eisner_f64(workspace, scores, row_stride, n_words, single_root, heads)
 
 
 cdef int mst_f32(
     void* workspace, const float* scores, ptrdiff_t row_stride, int n_words, int single_root,
     int64_t* heads,
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(scores, row_stride, n_words, False, single_root != 0, 0, NULL)
-    return decode(decode_mst, workspace, sentence, heads)
+    return ensdep_mst_f32(workspace, scores, row_stride, n_words, single_root, heads)
 
 
 cdef int mst_f64(
     void* workspace, const double* scores, ptrdiff_t row_stride, int n_words, int single_root,
     int64_t* heads,
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(scores, row_stride, n_words, True, single_root != 0, 0, NULL)
-    return decode(decode_mst, workspace, sentence, heads)
+    return ensdep_mst_f64(workspace, scores, row_stride, n_words, single_root, heads)
 
 
 cdef int vote(
@@ -141,41 +101,40 @@ cdef int vote(
         and AUTO <= decoder <= WORD and LEFTMOST <= ties <= PARSER
     ):
         return BAD_ARGUMENT
-    cdef int status = vote_sentence(
-        <_core.Workspace*>workspace, votes, row_stride, n_parsers, n_words, weights, decoder, ties,
+    return vote_sentence(
+        <Workspace*>workspace, votes, row_stride, n_parsers, n_words, weights, decoder, ties,
         single_root, heads,
     )
-    return public_status(status)
 
 
 cdef int dpst_f32(
     void* workspace, const float* span_scores, ptrdiff_t row_stride, int n_words, int64_t* heads
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(span_scores, row_stride, n_words, False, True, True, NULL)
-    return decode(decode_dpst, workspace, sentence, heads)
+    return ensdep_dpst_tree_f32(workspace, span_scores, row_stride, n_words, heads)
 
 
 cdef int dpst_f64(
     void* workspace, const double* span_scores, ptrdiff_t row_stride, int n_words, int64_t* heads
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(span_scores, row_stride, n_words, True, True, True, NULL)
-    return decode(decode_dpst, workspace, sentence, heads)
+    return ensdep_dpst_tree_f64(workspace, span_scores, row_stride, n_words, heads)
 
 
 cdef int marginals_f32(
     void* workspace, const float* scores, ptrdiff_t row_stride, int n_words, int projective,
     int single_root, double* log_partition, float* marginals,
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(scores, row_stride, n_words, False, single_root != 0, 0, NULL)
-    return sum_trees(workspace, sentence, projective != 0, log_partition, marginals)
+    return ensdep_sums_f32(
+        workspace, scores, row_stride, n_words, projective, single_root, log_partition, marginals
+    )
 
 
 cdef int marginals_f64(
     void* workspace, const double* scores, ptrdiff_t row_stride, int n_words, int projective,
     int single_root, double* log_partition, double* marginals,
 ) noexcept nogil:
-    cdef Sentence sentence = Sentence(scores, row_stride, n_words, True, single_root != 0, 0, NULL)
-    return sum_trees(workspace, sentence, projective != 0, log_partition, marginals)
+    return ensdep_sums_f64(
+        workspace, scores, row_stride, n_words, projective, single_root, log_partition, marginals
+    )
 
 
 cdef Table table = Table(

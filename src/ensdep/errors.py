@@ -16,7 +16,17 @@ class InputError(ValueError):
 
 
 class NoTreeError(InputError):
-    """The scores, with any fixed arcs, admit no tree."""
+    """The scores, with any fixed arcs, admit no tree.
+
+    Attributes
+    ----------
+    index : int or None
+        The sentence's index in its batch, which is 0 for a lone sentence.
+    """
+
+    def __init__(self, message: str = "", index: int | None = None) -> None:
+        super().__init__(message)
+        self.index = index
 
 
 class InputWarning(UserWarning):

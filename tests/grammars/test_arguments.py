@@ -30,7 +30,7 @@ def second_order(*shape):
         ({"lengths": [3.0, 2.0]}, "lengths must be integers"),
         ({"lengths": [3, 4]}, "sentence 2 .* the length is 4"),
         ({"lengths": [-1, 3]}, "sentence 1 .* the length is -1"),
-        ({"lengths": np.array([3, 2**64 - 1], np.uint64)}, f"the length is {2**64 - 1}"),
+        ({"lengths": np.array([3, 2**64 - 1], np.uint64)}, "expected 0 to 3"),
         ({"lengths": [[True, False, True]] * 2}, "padding only at the end"),
         ({"order": "inwards"}, "expected one of nearest, outermost"),
         ({"threads": 0}, "threads is 0"),

@@ -52,7 +52,13 @@ def torch():
 
 class OnlyDLPack:
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self._array = array
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
 
 
 @each_function
@@ -109,12 +115,6 @@ def test_bfloat16_through_dlpack(torch):
 def test_the_bfloat16_of_jax(function):
     ml_dtypes = pytest.importorskip("ml_dtypes", reason="ml_dtypes is not installed")
     np.testing.assert_equal(function(BATCH.astype(ml_dtypes.bfloat16)), function(BATCH))
-
-
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_a_trace_is_refused_and_not_frozen(torch):
-    with pytest.raises(InputError, match="trace would record"):
-        torch.jit.trace(lambda scores: ensdep.mst(scores), torch.tensor(BATCH))
 
 
 @pytest.mark.parametrize(("function", "marks"), CASES.values(), ids=CASES)

@@ -228,7 +228,7 @@ def misfit(samples, trees, logs):
 @pytest.mark.parametrize("style", [*STYLES, "trap", "masked"])
 def test_samples_fit_the_distribution(kind, style):
     scores = make_scores(np.random.default_rng(5), 5, style)
-    if style == "trap":  # About half of the walks run out of steps between these words.
+    if style == "trap":  # Most of these words' weight lies on a cycle.
         scores[[2, 4], [4, 2]] += 6.5
     if style == "masked":
         scores[3, :] = scores[1:, 0] = scores[2, 1] = -500
@@ -251,7 +251,7 @@ def test_samples_of_a_longer_sentence_have_its_marginals(kind, scale, simd):
 
 
 @pytest.mark.parametrize("single_root", [False, True])
-def test_walks_get_out_of_cycles_whose_arcs_are_partly_fixed(single_root):
+def test_samples_break_nested_cycles_by_their_marginals(single_root):
     kind = {"projective": False, "single_root": single_root}
     for n_words, scale in (4, 30), (8, 50):
         scores = scale * np.random.default_rng(21).normal(size=(300, n_words + 1, n_words + 1))
@@ -272,11 +272,8 @@ def test_tensors_give_tensors():
 def test_bad_arguments(projective):
     scores, bad = np.zeros((2, 3, 3))
     bad[2, 1] = np.nan
-    vast = 1e30 * np.random.default_rng(0).normal(size=(13, 13))
-    vast[[1, 2], [2, 1]] = 9e30
     for function, arguments, message in [
         (ensdep.entropy, [bad], "word 2, head 1: the score is NaN"),
-        (ensdep.entropy, [vast], "scale the scores down"),
         (ensdep.kl_divergence, [scores, bad], "q_scores, sentence 1, word 2, head 1"),
         (ensdep.kl_divergence, [bad, scores], "p_scores, sentence 1, word 2, head 1"),
         (ensdep.kl_divergence, [scores, scores[None]], "differ in their shapes"),

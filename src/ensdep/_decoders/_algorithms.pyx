@@ -1,12 +1,11 @@
 """The algorithms other than Eisner and DPST. Each included file holds one."""
 
 cimport numpy as cnp
-from libc.math cimport INFINITY, NAN, exp, fabs, isnan, ldexp, log
+from libc.math cimport INFINITY, NAN, isnan
 from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
-from .._eisner cimport decode_eisner
 from ._core cimport (
     CHART,
     CYCLE,
@@ -14,36 +13,27 @@ from ._core cimport (
     INDEX,
     INTERRUPTED,
     MANY_ROOTS,
-    MAX_SUM_LANES,
+    MST_METHOD,
     NO_MEMORY,
     NO_TREE,
     OK,
-    FALL_BACK,
     Batch,
-    Decoder,
     Failure,
     Masks,
-    Method,
     RealKernels,
     Sentence,
-    SumGroup,
-    SumKernel,
     Task,
     Workspace,
     count_threads,
     decode_batch,
     eisner_bytes,
     has_crossing,
-    fixes_a_head,
-    inside_outside_bytes,
-    matrix_tree_bytes,
     mst_bytes,
-    padded,
     place,
-    plain_sum_bytes,
     raise_failure,
     read_batch,
     reserve,
+    result_like,
     run_tasks,
     score_at,
     sentence_of,
@@ -58,7 +48,6 @@ import numbers
 
 import numpy as np
 
-from .grammars.siblings import SecondOrder
 from .tensors import CaptureError, captured, is_tensor, like, values_like
 from ..errors import InputError, NoTreeError
 from ..limits import MAX_KBEST, MAX_KBEST_HEADS, MAX_SAMPLE_HEADS
@@ -71,5 +60,4 @@ include "kbest_trees.pxi"
 include "kbest.pxi"
 include "marginals.pxi"
 include "distributions.pxi"
-include "sampling.pxi"
 include "gold.pxi"

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..limits import MAX_WORDS
 from .tensors import as_array
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 def place(index: int, batched: bool = True) -> str:
@@ -21,7 +23,8 @@ def padded_scores(scores: Any, lengths: Any, name: str, ndim: int = 2) -> tuple[
 
     The matrices of a list are padded to one size. Their sizes stand in for missing `lengths`.
     """
-    if not _is_list_of(scores, name, ndim):
+    if not is_list_of(scores, name, ndim):
+        check_size(scores, lengths, ndim)
         return as_array(scores, name), lengths
     matrices = [as_array(matrix, name) for matrix in scores]
     if len({matrix.shape for matrix in matrices}) == 1:
@@ -49,7 +52,7 @@ def padded_scores(scores: Any, lengths: Any, name: str, ndim: int = 2) -> tuple[
 
 def padded_heads(heads: Any, name: str, lengths: NDArray[Any] | None) -> NDArray[Any]:
     """Return the heads as one array. Rows of different sizes are padded with -1."""
-    if lengths is None or not _is_list_of(heads, name, 1):
+    if lengths is None or not is_list_of(heads, name, 1):
         return as_array(heads, name)
     rows = [as_array(row, name) for row in heads]
     if len({row.shape for row in rows}) == 1:
@@ -62,26 +65,22 @@ def padded_heads(heads: Any, name: str, lengths: NDArray[Any] | None) -> NDArray
     return batch
 
 
-def lengths_of(mask: NDArray[np.bool_], width: int, batched: bool) -> NDArray[np.int64]:
-    """Count a mask's words. If it has a position more than `width`, the first is ROOT's."""
-    if mask.ndim != 1 + batched or mask.shape[-1] not in (width, width + 1):
-        axes = "batch, " if batched else ""
-        raise InputError(
-            f"lengths is a mask of shape {mask.shape}; expected ({axes}{width + 1}) with a place "
-            f"for ROOT, or ({axes}{width}) without"
-        )
-    words = np.atleast_2d(mask)[:, mask.shape[-1] - width :]
-    if (after_gap := words[:, 1:] > words[:, :-1]).any():
-        index, position = np.argwhere(after_gap)[0]
-        raise InputError(
-            f"{place(index, batched)}: the mask is False at word {position + 1} and True after it; "
-            "expected padding only at the end"
-        )
-    lengths: NDArray[np.int64] = words.sum(1, np.int64)
-    return lengths
+def check_size(scores: Any, lengths: Any, ndim: int) -> None:
+    """Refuse too long a sentence before its scores are converted. It has `ndim` axes."""
+    shape = getattr(scores, "shape", ())
+    width = shape[-ndim] if len(shape) >= ndim else 0
+    if type(width) is not int or width <= MAX_WORDS + 1:  # a traced size is no int
+        return
+    sizes = np.array([width - 1]) if lengths is None else as_array(lengths, "lengths")
+    if sizes.dtype.kind in "biu":
+        is_mask = sizes.ndim > 0 and sizes.shape[-1] in (width - 1, width)
+        sizes = np.ravel(sizes[..., 1 - width :].sum(-1) if is_mask else sizes)
+        for index in np.flatnonzero(sizes > MAX_WORDS)[:1].tolist():
+            where = place(index, len(shape) > ndim)
+            raise InputError(f"{where} has {sizes[index]} words; the limit is {MAX_WORDS}")
 
 
-def _is_list_of(values: Any, name: str, ndim: int) -> bool:
+def is_list_of(values: Any, name: str, ndim: int) -> bool:
     if not isinstance(values, list | tuple) or not values:
         return False
     return as_array(values[0], name).ndim == ndim

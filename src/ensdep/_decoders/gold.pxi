@@ -36,11 +36,11 @@ cdef double score_gold(
             score = NAN if heads[word] < 0 else score_at(&sentence, word, <int>heads[word])
             if score == -INFINITY:
                 raise NoTreeError(
-                    f"{place(batch, index)}, word {word}: the gold arc's score is -inf"
+                    f"{place(batch, index)}, word {word}: the gold arc's score is -inf", index
                 )
             total += score
         return total
-    raise NoTreeError(f"{place(batch, index)}: the gold tree {fault}")
+    raise NoTreeError(f"{place(batch, index)}: the gold tree {fault}", index)
 
 
 def subtract_gold(

@@ -88,7 +88,7 @@ def kbest(
     job.projective, job.allow_no_tree, job.k = projective, allow_no_tree, k
     job.trees, job.totals, job.costs = int64s(heads, 0), doubles(totals, 0), doubles(costs, 0)
     if run_tasks(rank_task, &job, count, n_threads, &failure) != OK:
-        raise_failure(&job.batch, &failure, "projective tree" if projective else "tree")
+        raise_failure(&job.batch, &failure, "projective tree" if projective else "tree", "")
     # The search ranks by differences, which can round otherwise than the totals do.
     order = np.argsort(costs, kind="stable")
     if job.batch.batched:

@@ -5,7 +5,7 @@
 # that one, and take the best splits from there on. The chart gives what such a change loses, and a
 # heap holds each found tree's cheapest change that is still untried.
 
-cdef extern from "_simd/kernels.h" nogil:
+cdef extern from "kernels/kernels.h" nogil:
     enum:
         ENS_RIGHT, ENS_LEFT, ENS_RIGHT_ARC, ENS_LEFT_ARC, ENS_EISNER_PLANES
 

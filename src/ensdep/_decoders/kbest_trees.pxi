@@ -4,6 +4,14 @@
 # contraction shows which of its arcs the second best of the class gives up, and at what loss. That
 # arc splits the class in two: banning it yields the next tree, and requiring it keeps the old one.
 
+cdef extern from "kernels/kernels.h" nogil:
+    ctypedef struct Node "ens_node":
+        double chosen, root
+        int32_t head, entry, parent, child, sibling
+
+    const double* cycle_row "ens_cycle_row"(void* nodes, int n_words, int node)
+
+
 cdef struct Constraint:
     const Constraint* rest
     int word, head

@@ -1,9 +1,5 @@
 # What every decoder runs on: the instruction set, scratch memory, threads and Ctrl-C.
 
-cdef extern from "_simd/kernels.h" nogil:
-    const Kernels* ens_available(int rank)
-
-
 cdef extern from *:
     """
     #ifdef ENSDEP_CHECKED /* a roomy old buffer would hide an overrun from the sanitizer */
@@ -11,21 +7,7 @@ cdef extern from *:
     #else
     #define MAX_KEPT_BYTES (8 << 20)
     #endif
-
-    /* A long sentence's chart spans more small pages than the CPU can keep track of. */
-    #ifdef __linux__
-    #include <sys/mman.h>
-    #endif
-    static void advise_huge_pages(void *block, size_t size)
-    {
-    #ifdef MADV_HUGEPAGE
-        const size_t skipped = -(uintptr_t)block % 65536;
-        if (block && size > (2 << 20))
-            madvise((char *)block + skipped, size - skipped, MADV_HUGEPAGE);
-    #endif
-    }
     """
-    void advise_huge_pages(void* block, size_t size) nogil
     const size_t MAX_KEPT_BYTES  # a larger buffer is freed when its call returns
 
 
@@ -43,9 +25,10 @@ cdef enum:
     MAX_THREADS = 256
     MAX_IDLE = 8  # workspaces kept between calls
 
-cdef const Kernels* kernels = ens_available(0)
-cdef Workspace* idle[MAX_IDLE]  # guarded by the GIL
+# A critical section on `raised` guards these. It costs nothing where there is a GIL.
+cdef Workspace* idle[MAX_IDLE]
 cdef int n_idle = 0
+cdef list raised = []  # by a signal handler; only the main thread runs those
 
 
 def simd():
@@ -62,7 +45,7 @@ def simd():
     >>> ensdep.simd() in ensdep.simd_available()
     True
     """
-    return kernels.name.decode()
+    return ensdep_simd().decode()
 
 
 def simd_available():
@@ -78,67 +61,46 @@ def simd_available():
     'scalar'
     """
     names = []
-    while ens_available(len(names)):
-        names.append(ens_available(len(names)).name.decode())
+    while ensdep_simd_available(len(names)):
+        names.append(ensdep_simd_available(len(names)).decode())
     return tuple(names)
 
 
-def use_simd(name):
-    global kernels
-    kernels = ens_available(simd_available().index(name))
+def use_simd(str name):
+    if ensdep_use_simd(name.encode(errors="replace")) != OK:
+        raise ValueError(f"this machine runs only {', '.join(simd_available())}")
 
 
 cdef const Kernels* current_kernels() noexcept nogil:
-    return kernels
+    return ens_current_kernels()
 
 
-cdef Workspace* new_workspace() noexcept nogil:
-    cdef Workspace* workspace = <Workspace*>calloc(1, sizeof(Workspace))
-    if workspace:
-        workspace.kernels = kernels
-    return workspace
-
-
-cdef void trim(Workspace* workspace, size_t kept) noexcept nogil:
-    cdef int slot
-    for slot in range(<int>N_SLOTS):
-        if workspace.buffers[slot].size > kept:
-            free(workspace.buffers[slot].block)
-            workspace.buffers[slot] = Buffer(NULL, NULL, 0)
-
-
-cdef void free_workspace(Workspace* workspace) noexcept nogil:
-    if workspace:
-        trim(workspace, 0)
-        free(workspace)
-
-
-cdef void* grow(Buffer* buffer, size_t size) noexcept nogil:
-    free(buffer.block)
-    buffer.block = malloc(size + 64)
-    advise_huge_pages(buffer.block, size)
-    buffer.aligned = <char*>((<uintptr_t>buffer.block + 63) & ~<uintptr_t>63)
-    buffer.size = size + 1 if buffer.block else 0
-    return buffer.aligned
+cdef void* new_workspace(int max_words) noexcept nogil:
+    return ensdep_workspace_new(max_words)
 
 
 cdef Workspace* borrow() noexcept:
     global n_idle
-    if not n_idle:
-        return new_workspace()
-    n_idle -= 1
-    idle[n_idle].kernels = kernels
-    return idle[n_idle]
+    cdef Workspace* workspace = NULL
+    with cython.critical_section(raised):
+        if n_idle:
+            n_idle -= 1
+            workspace = idle[n_idle]
+    if not workspace:
+        return ens_new_workspace()
+    workspace.kernels = ens_current_kernels()
+    return workspace
 
 
 cdef void give_back(Workspace* workspace) noexcept:
     global n_idle
-    if n_idle == MAX_IDLE:
-        free_workspace(workspace)
-    else:
-        trim(workspace, MAX_KEPT_BYTES)
-        idle[n_idle] = workspace
-        n_idle += 1
+    ens_trim(workspace, MAX_KEPT_BYTES)
+    with cython.critical_section(raised):
+        if n_idle < MAX_IDLE:
+            idle[n_idle], workspace = workspace, NULL
+            n_idle += 1
+    if workspace:
+        ensdep_workspace_free(workspace)
 
 
 cdef int count_threads(threads) except -1:
@@ -181,9 +143,6 @@ cdef int poll_pool(void* context) noexcept nogil:
     cdef bint interrupted = pool.interrupted
     unlock(pool)
     return interrupted
-
-
-cdef list raised = []  # by a signal handler; only the main thread runs those
 
 
 cdef int poll_signals(void* context) noexcept nogil:
@@ -306,11 +265,8 @@ cdef int run_tasks(
 
 
 cdef str forced = os.environ.get("ENSDEP_SIMD", "").strip().lower()
-if forced in simd_available():
-    use_simd(forced)
-elif forced:
-    warnings.warn(
-        f"ENSDEP_SIMD is {forced!r}, but this machine runs only "
-        f"{', '.join(simd_available())}; using {simd()}",
-        RuntimeWarning,
-    )
+if forced:
+    try:
+        use_simd(forced)
+    except ValueError as error:
+        warn(f"ENSDEP_SIMD is {forced!r}, but {error}; using {simd()}", RuntimeWarning)

@@ -1,90 +1,53 @@
-# The one place that knows the shapes and dtypes of a decoder's arguments.
+# The one place that knows the shapes and dtypes of a decoder's scores.
+#
+# float32 and float64 with contiguous rows are read in place. Of anything else, the cells that the
+# sentences use are copied, without padding.
 
-cdef Py_ssize_t max_words = MAX_WORDS
-cdef object ndarray = np.ndarray
-
-
-cdef inline cnp.ndarray plain(value, str name):
-    return <cnp.ndarray>(value if type(value) is ndarray else as_array(value, name))
+cdef int max_words = MAX_WORDS
 
 
-cdef cnp.ndarray whole_numbers(value, str name):
-    cdef cnp.ndarray array = plain(value, name)
-    if not cnp.PyArray_ISINTEGER(array) and cnp.PyArray_SIZE(array):
-        raise InputError(f"{name} must be integers, not {array.dtype}")
-    if cnp.PyArray_ISUNSIGNED(array) and cnp.PyArray_ITEMSIZE(array) == 8:
-        array = np.asarray(np.minimum(array, np.uint64(2**63 - 1)))
-    # A copy, so that no other thread can change what has been checked.
-    return cnp.PyArray_FROM_OTF(
-        array,
-        cnp.NPY_INT64,
-        cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST | cnp.NPY_ARRAY_ENSURECOPY,
-    )
+cdef int type_of(cnp.ndarray array, bint is_bfloat) noexcept:
+    """The type of score that the library can copy, or -1."""
+    cdef int dtype = cnp.PyArray_TYPE(array)
+    if not cnp.PyArray_ISNOTSWAPPED(array):
+        return -1
+    if dtype == cnp.NPY_FLOAT32 or dtype == cnp.NPY_FLOAT64:
+        return SINGLE if dtype == cnp.NPY_FLOAT32 else DOUBLE
+    return BFLOAT if is_bfloat else HALF if dtype == cnp.NPY_FLOAT16 else -1
 
 
-cdef str place(const Batch* batch, Py_ssize_t index):
-    return place_of(index, batch.batched)
+cdef cnp.ndarray as_floats(cnp.ndarray array, dtype):
+    """In the precision in which scores of `dtype` are decoded."""
+    if dtype.kind not in "fiub":
+        raise InputError(f"scores must be real numbers, not {dtype}")
+    return np.asarray(array, np.float32 if dtype.char in "ef" else np.float64)
 
 
-cdef object read_lengths(Batch* batch, lengths, Py_ssize_t width):
-    cdef cnp.ndarray array = plain(lengths, "lengths")
-    cdef Py_ssize_t index
-    if cnp.PyArray_TYPE(array) == cnp.NPY_BOOL:
-        array = lengths_of(array, width, batch.batched)
-    array = whole_numbers(array, "lengths")
-    if cnp.PyArray_NDIM(array) > 1 or cnp.PyArray_SIZE(array) != batch.n_sentences:
-        raise InputError(
-            f"lengths has shape {(<object>array).shape}; expected ({batch.n_sentences},), "
-            "one length per sentence"
-        )
-    batch.lengths = <const int64_t*>cnp.PyArray_DATA(array)
-    for index in range(batch.n_sentences):
-        if not 0 <= batch.lengths[index] <= width:
-            raise InputError(
-                f"{place(batch, index)}: the length is {batch.lengths[index]}; expected 0 to "
-                f"{width}, as lengths count words without ROOT"
-            )
-        check_size(batch, index, batch.lengths[index])
-    return array
+cdef inline Matrix matrix_of(cnp.ndarray array, int type) noexcept:
+    cdef const cnp.npy_intp* steps = cnp.PyArray_STRIDES(array) + cnp.PyArray_NDIM(array) - 2
+    return Matrix(cnp.PyArray_BYTES(array), steps[0], steps[1], type)
 
 
-cdef inline int check_size(const Batch* batch, Py_ssize_t index, int64_t n_words) except -1:
-    if n_words > max_words:
-        raise InputError(f"{place(batch, index)} has {n_words} words; the limit is {max_words}")
-    return 0
+cdef object copy_scores(Batch* batch, const Matrix* matrices, ptrdiff_t step, bint is_list):
+    """Point the batch at a copy of a list of matrices, or of matrices `step` bytes apart."""
+    cdef cnp.npy_intp size = packed_bytes(batch)
+    if size < 0:
+        raise MemoryError("not enough memory for a copy of the scores")
+    memory = cnp.PyArray_SimpleNew(1, &size, cnp.NPY_UINT8)
+    cdef void* target = cnp.PyArray_DATA(<cnp.ndarray>memory)
+    with nogil:
+        pack_scores(batch, matrices, step, is_list, target)
+    return memory
 
 
-cdef object read_fixed(Batch* batch, fixed, lengths, tuple shape):
-    if type(fixed) is not ndarray:
-        fixed = padded_heads(fixed, "fixed", lengths)
-    cdef cnp.ndarray array = whole_numbers(fixed, "fixed")
-    cdef Sentence sentence
-    cdef Py_ssize_t index
-    cdef int word
-    if (<object>array).shape != shape:
-        raise InputError(
-            f"fixed has shape {(<object>array).shape}; expected {shape}, indexed like the result"
-        )
-    batch.first.fixed = <const int64_t*>cnp.PyArray_DATA(array)
-    for index in range(batch.n_sentences):
-        sentence = sentence_of(batch, index)
-        for word in range(1, sentence.n_words + 1):
-            if not -1 <= sentence.fixed[word] <= sentence.n_words:
-                raise InputError(
-                    f"{place(batch, index)}, word {word}: the fixed head is "
-                    f"{sentence.fixed[word]}; expected 0 to {sentence.n_words}, or -1 for none"
-                )
-    return array
-
-
-cdef object read_batch(Batch* batch, scores, lengths, single_root, fixed, bint phrases):
-    """Check the arguments and describe them in `batch`. The result keeps their memory alive."""
-    if type(scores) is not ndarray or cnp.PyArray_ISUSERDEF(<cnp.ndarray>scores):
-        scores, lengths = padded_scores(scores, lengths, "scores")
-    cdef cnp.ndarray array = <cnp.ndarray>scores
-    cdef int ndim = cnp.PyArray_NDIM(array), dtype = cnp.PyArray_TYPE(array)
+cdef object read_array(Batch* batch, scores, lengths):
+    cdef bint is_bfloat = False
+    cdef cnp.ndarray array = view_of(scores, &is_bfloat)
+    if array is None:
+        check_size(scores, lengths, 2)
+        array = as_array(scores, "scores")
+    cdef int ndim = cnp.PyArray_NDIM(array), type = type_of(array, is_bfloat)
     cdef const cnp.npy_intp* shape = cnp.PyArray_DIMS(array)
-    batch.batched = ndim == 3
     if (
         not 2 <= ndim <= 3
         or shape[ndim - 1] != shape[ndim - 2]
@@ -93,39 +56,74 @@ cdef object read_batch(Batch* batch, scores, lengths, single_root, fixed, bint p
         raise InputError(
             f"scores has shape {(<object>array).shape}; expected (n+1, n+1) or (batch, L+1, L+1)"
         )
-    if not (cnp.PyArray_ISINTEGER(array) or cnp.PyArray_ISFLOAT(array) or dtype == cnp.NPY_BOOL):
-        raise InputError(f"scores must be real numbers, not {array.dtype}")
-    batch.n_sentences = shape[0] if batch.batched else 1
-    batch.lengths = NULL
-    if lengths is None:
-        check_size(batch, 0, shape[1] - 1)
+    start_batch(batch, ndim == 3, shape[0], shape[1] - 1)
+    lengths = read_lengths(batch, lengths, max_words)
+    if type < 0:
+        array = as_floats(array, array.dtype)
+        type = type_of(array, False)
+    cdef Matrix matrix = matrix_of(array, type)
+    cdef ptrdiff_t step = cnp.PyArray_STRIDE(array, 0) if batch.batched else 0
+    batch.first.is_double = type == DOUBLE
+    cdef int item_size = 4 << batch.first.is_double
+    if type < SINGLE or matrix.column_step != item_size or not cnp.PyArray_ISALIGNED(array):
+        return copy_scores(batch, &matrix, step, False), lengths
+    batch.first.scores, batch.step = matrix.data, step
+    batch.first.stride = matrix.row_step >> (2 + batch.first.is_double)
+    return array, lengths
+
+
+cdef object read_list(Batch* batch, tuple scores, lengths):
+    """Matrices of different sizes stand in for `lengths`."""
+    cdef cnp.npy_intp count = len(scores), size = count * sizeof(Matrix)
+    cdef cnp.ndarray array, table = cnp.PyArray_SimpleNew(1, &size, cnp.NPY_UINT8)
+    cdef cnp.ndarray sizes = cnp.PyArray_SimpleNew(1, &count, cnp.NPY_INT64)
+    cdef Matrix* matrices = <Matrix*>cnp.PyArray_DATA(table)
+    cdef int64_t* n_words = <int64_t*>cnp.PyArray_DATA(sizes)
+    cdef Py_ssize_t index, longest = 0, n_doubles = 0
+    cdef bint is_bfloat, is_ragged = False, must_convert = False
+    cdef list arrays = []
+    for index in range(count):
+        is_bfloat = False
+        array = plain(scores[index], "scores", &is_bfloat)
+        if array.ndim != 2 or not 0 < array.shape[0] == array.shape[1]:
+            raise InputError(
+                f"{place_of(index)}: scores has shape {(<object>array).shape}; expected (n+1, n+1)"
+            )
+        arrays.append(array)
+        matrices[index] = matrix_of(array, type_of(array, is_bfloat))
+        n_words[index] = array.shape[0] - 1
+        longest = max(longest, n_words[index])
+        is_ragged |= n_words[index] != n_words[0]
+        must_convert |= matrices[index].type < 0
+        n_doubles += matrices[index].type == DOUBLE
+    if is_ragged and lengths is not None:
+        raise InputError("lengths must be None for a list of matrices of different sizes")
+    start_batch(batch, True, count, longest)
+    lengths = read_lengths(batch, sizes if is_ragged else lengths, max_words)
+    if must_convert or 0 < n_doubles < count:
+        arrays = [as_array(matrix, "scores") for matrix in scores]
+        dtype = np.result_type(*{array.dtype for array in arrays})
+        for index in range(count):
+            arrays[index] = array = as_floats(arrays[index], dtype)
+            matrices[index] = matrix_of(array, type_of(array, False))
+    batch.first.is_double = matrices[0].type == DOUBLE
+    return copy_scores(batch, matrices, 0, True), lengths
+
+
+cdef object read_batch(Batch* batch, scores, lengths, single_root, fixed, bint phrases):
+    """Check the arguments and describe them in `batch`. The result keeps their memory alive."""
+    if isinstance(scores, (list, tuple)) and is_list_of(scores, "scores", 2):
+        kept = read_list(batch, tuple(scores), lengths)
     else:
-        lengths = read_lengths(batch, lengths, shape[1] - 1)
-
-    cdef bint is_double = dtype != cnp.NPY_FLOAT32 and dtype != cnp.NPY_FLOAT16
-    cdef int native = cnp.NPY_FLOAT64 if is_double else cnp.NPY_FLOAT32
-    cdef int item_size = 8 if is_double else 4
-    batch.first = Sentence(NULL, 0, <int>shape[1] - 1, is_double, single_root, phrases, NULL)
-    if (
-        dtype != native
-        or cnp.PyArray_STRIDE(array, ndim - 1) != item_size
-        or cnp.PyArray_STRIDE(array, ndim - 2) % item_size
-        or not cnp.PyArray_ISBEHAVED_RO(array)
-    ):
-        array = cnp.PyArray_FROM_OTF(
-            array, native, cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST
-        )
-    batch.first.scores = cnp.PyArray_DATA(array)
-    batch.first.stride = cnp.PyArray_STRIDE(array, ndim - 2) // item_size
-    batch.step = cnp.PyArray_STRIDE(array, 0) if batch.batched else 0
-    if fixed is not None:
-        fixed = read_fixed(batch, fixed, lengths, (<object>array).shape[:ndim - 1])
-    return array if lengths is None and fixed is None else (array, lengths, fixed)
+        kept = read_array(batch, scores, lengths)
+    batch.first.single_root, batch.first.phrases = <bint>single_root, phrases
+    return kept if fixed is None else (kept, read_fixed(batch, fixed, kept[1]))
 
 
-cdef int raise_failure(const Batch* batch, const Failure* failure, str kind) except -1:
+cdef int raise_failure(const Batch* batch, const Failure* failure, str kind, str name) except -1:
+    """`name` leads the message."""
     cdef Sentence sentence = sentence_of(batch, failure.sentence)
-    cdef str where = place(batch, failure.sentence)
+    cdef str where = name + place(batch, failure.sentence)
     if failure.status == BAD_SCORE:
         cell = (
             f"phrase {failure.row}:{failure.column}"
@@ -139,4 +137,6 @@ cdef int raise_failure(const Batch* batch, const Failure* failure, str kind) exc
         )
     rooted = " with one root" if sentence.single_root else ""
     fixed = " and keeps the fixed heads" if sentence.fixed else ""
-    raise NoTreeError(f"{where}: no {kind}{rooted} avoids every score of -inf{fixed}")
+    raise NoTreeError(
+        f"{where}: no {kind}{rooted} avoids every score of -inf{fixed}", failure.sentence
+    )

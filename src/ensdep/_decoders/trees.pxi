@@ -1,119 +1,4 @@
-# What keeps a HEAD column from being a projective tree, found in linear time.
-
-
-cdef bint find_plain_phrases(
-    const int32_t* heads, int n_words, int32_t* first, int32_t* last
-) noexcept nogil:
-    """In a projective forest, a phrase's first word comes from children to the left alone."""
-    cdef ptrdiff_t word, mirror, head, other
-    cdef bint full = True
-    for word in range(n_words + 1):
-        first[word] = last[word] = word
-    for word in range(n_words):
-        full &= <uint32_t>heads[word] <= <uint32_t>n_words
-    if full:
-        for word in range(1, n_words + 1):
-            mirror = n_words + 1 - word
-            head, other = heads[word - 1], heads[mirror - 1]
-            first[head], last[other] = min(first[head], first[word]), max(last[other], last[mirror])
-    return full
-
-
-cdef int shape_faults(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil:
-    """Every fault but NON_PROJECTIVE."""
-    cdef int32_t* visitor = scratch
-    cdef int word, node, n_roots = 0, faults = 0
-    for word in range(n_words):
-        visitor[word] = -1
-        n_roots += heads[word] == 0
-        faults |= INCOMPLETE if heads[word] < 0 else 0
-    for word in range(n_words):
-        node = word
-        while node >= 0 and visitor[node] < 0:
-            visitor[node] = word
-            node = heads[node] - 1
-        if node >= 0 and visitor[node] == word:
-            faults |= CYCLE
-    if n_words and n_roots != 1:
-        faults |= MANY_ROOTS if n_roots else NO_ROOT
-    return faults
-
-
-cdef inline bint spans_grandparent(const int32_t* heads, int64_t word) noexcept nogil:
-    """Whether a word's head has its own head under their arc, or at one of its ends."""
-    cdef int64_t head = heads[word - 1], above = heads[head - (head != 0)] | -(head == 0)
-    return (above - word) * (above - head) <= 0
-
-
-cdef inline bint has_short_crossing(
-    const int32_t* heads, int n_words, int* n_roots
-) noexcept nogil:
-    """With a bit for each position: whether an arc starts under one that ends before it does.
-
-    With `n_roots`, the same loop does the rest of `count_projective_roots`.
-    """
-    cdef uint64_t[64] waiting  # the dependents to the left of each head; 63 takes abstentions
-    cdef uint64_t starts, covered = 0, crossed = 0, bit = 1
-    cdef int word, head
-    memset(waiting, 0, (n_words + 1) * sizeof(uint64_t))
-    waiting[63] = 0
-    for word in range(1, n_words + 1):
-        if n_roots != NULL:
-            if <uint32_t>heads[word - 1] > <uint32_t>n_words:
-                return True
-            crossed |= spans_grandparent(heads, word)
-            n_roots[0] += heads[word - 1] == 0
-        head, bit = heads[word - 1] & 63, bit << 1
-        starts = waiting[word] | <uint64_t>1 << head & (bit - 1)  # of the arcs that end here
-        waiting[head] |= bit
-        crossed |= starts & covered
-        covered |= (starts ^ -starts) & (bit - 1)
-    return crossed != 0
-
-
-cdef bint has_crossing(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil:
-    """Whether two arcs cross. An arc from ROOT starts at position 0."""
-    if n_words < 63:
-        return has_short_crossing(heads, n_words, NULL)
-    cdef int32_t* leftmost = scratch  # the far ends of the longest arcs at each position
-    cdef int32_t* rightmost = scratch + n_words + 1
-    cdef int32_t* starts = scratch + 2 * (n_words + 1)
-    cdef int word, head, depth = 0
-    for word in range(n_words + 1):
-        leftmost[word] = rightmost[word] = word
-    for word in range(1, n_words + 1):
-        head = heads[word - 1] if heads[word - 1] >= 0 else word
-        leftmost[word] = min(leftmost[word], head)
-        rightmost[word] = max(rightmost[word], head)
-        leftmost[head] = min(leftmost[head], word)
-        rightmost[head] = max(rightmost[head], word)
-    starts[0] = 0
-    rightmost[0] = n_words + 1  # a sentinel: nothing starts left of position 0
-    for word in range(1, n_words + 1):
-        while rightmost[starts[depth]] <= word:
-            depth -= 1
-        # The innermost arc that passes over this word must also pass over its arcs.
-        if starts[depth] > leftmost[word]:
-            return True
-        depth += 1
-        starts[depth] = word
-    return False
-
-
-cdef int count_projective_roots(const int32_t* heads, int n_words, int32_t* scratch) noexcept nogil:
-    """The number of roots of a projective forest, and 0 for any other column.
-
-    Where no arcs cross, a cycle's longest arc spans its grandparent. Looking for that takes no
-    branch that depends on the tree, so it is much faster than following the heads.
-    """
-    cdef int word, n_roots = 0
-    if n_words < 63:
-        return 0 if has_short_crossing(heads, n_words, &n_roots) else n_roots
-    for word in range(1, n_words + 1):
-        if <uint32_t>heads[word - 1] > <uint32_t>n_words or spans_grandparent(heads, word):
-            return 0
-        n_roots += heads[word - 1] == 0
-    return 0 if has_crossing(heads, n_words, scratch) else n_roots
+# The checks of many HEAD columns at once.
 
 
 cdef inline bint are_in_range(const int32_t* heads, int n_words) noexcept nogil:
@@ -205,4 +90,40 @@ def tree_faults(heads, offsets):
         if not in_range:
             check_heads(heads, offsets)
         PyErr_CheckSignals()
+    return result
+
+
+def padded_faults(given, lengths):
+    """Return the faults of heads that are laid out like a decoder's result.
+
+    A head outside its sentence counts as INCOMPLETE and NON_PROJECTIVE, unless it is -1 or -100.
+    """
+    cdef Batch batch
+    cdef cnp.ndarray heads = whole_numbers(plain(given, "heads", NULL), "heads")
+    cdef cnp.npy_intp side = heads.shape[heads.ndim - 1] if 1 <= heads.ndim <= 2 else 0
+    if not side:
+        raise InputError(
+            f"heads has shape {(<object>heads).shape}; expected (n+1,) or (batch, L+1), with a "
+            "place for ROOT"
+        )
+    start_batch(&batch, heads.ndim == 2, heads.shape[0], side - 1)
+    _lengths = read_lengths(&batch, lengths, 1 << 28)
+    result = np.zeros((batch.n_sentences,) * batch.batched, np.uint8)
+    memory = np.empty(4 * side, np.int32)
+    cdef uint8_t* faults = <uint8_t*>cnp.PyArray_DATA(result)
+    cdef int32_t* column = <int32_t*>cnp.PyArray_DATA(memory)
+    cdef const int64_t* row = <const int64_t*>cnp.PyArray_DATA(heads)
+    cdef Py_ssize_t index
+    cdef int word, n_words
+    with nogil:
+        for index in range(batch.n_sentences):
+            n_words = <int>(batch.lengths[index] if batch.lengths else side - 1)
+            for word in range(1, n_words + 1):
+                column[word - 1] = <int32_t>row[word] if 0 <= row[word] <= n_words else -1
+                if column[word - 1] != row[word] and row[word] != -100:
+                    faults[index] |= NON_PROJECTIVE
+            faults[index] |= shape_faults(column, n_words, column + side)
+            if has_crossing(column, n_words, column + side):
+                faults[index] |= NON_PROJECTIVE
+            row += side
     return result

@@ -18,6 +18,8 @@ extern "C" {
 #define ENSDEP_API_VERSION 2
 #define ENSDEP_CAPSULE_NAME "ensdep.cython_api._table"
 
+#ifndef ENSDEP_STATUS_DEFINED /* as in libensdep.h */
+#define ENSDEP_STATUS_DEFINED
 enum ensdep_status {
     ENSDEP_OK = 0,
     ENSDEP_NO_TREE = 1,
@@ -26,6 +28,7 @@ enum ensdep_status {
     ENSDEP_NO_MEMORY = 4,
     ENSDEP_BAD_HEAD = 5 /* a vote outside -1 to n_words */
 };
+#endif
 
 enum ensdep_decoder {
     ENSDEP_AUTO = 0,

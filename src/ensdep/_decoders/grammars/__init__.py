@@ -1,1 +1,1 @@
-"""Charts beyond the first order: siblings, valence, and both. Their rules are in _simd/grammars."""
+"""Charts beyond the first order: siblings, valence, and both. Their rules are in libensdep."""

@@ -26,7 +26,7 @@ import numpy as np
 cnp.import_array()
 
 
-cdef extern from "_simd/grammars/grammars.h" nogil:
+cdef extern from "kernels/grammars/grammars.h" nogil:
     enum:
         MAX_GROUP "ENS_MAX_GROUP"
         N_VIEWS "ENS_N_VIEWS"

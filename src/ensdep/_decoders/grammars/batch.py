@@ -27,7 +27,7 @@ _SLACK = 256.0
 
 
 class Planes(NamedTuple):
-    """Views of scores or counts, in the order of _simd/grammars/rules.h. The digit is the valence.
+    """Views of scores or counts, in the order of libensdep's rules.h. The digit is the valence.
 
     After the sentence, ``root`` is indexed by [word], a decision by [word, side], an attachment by
     [head, dependent], and ``sibling`` by [head, outer dependent, inner dependent].
@@ -125,7 +125,7 @@ class _Sentence:
         )
         has_tree = not _run(alone, np.inf, 1, **results)
         if not (has_tree or self.batch.allow_no_tree):
-            raise NoTreeError(f"{self.where}: no {self.batch.kind}")
+            raise NoTreeError(f"{self.where}: no {self.batch.kind}", self.index)
         return has_tree
 
     def sum_trees(self, counts: Planes | None) -> float:
@@ -139,7 +139,8 @@ class _Sentence:
             for plane, cells in self.cells.items():
                 getattr(counts, plane)[self.index][cells] = getattr(own, plane)[0][cells]
         is_mask = self.scores != self.lowered
-        taken, mask_of = np.unique((self.scores - self.lowered)[is_mask], return_inverse=True)
+        taken = self.scores[is_mask] - self.lowered[is_mask]
+        taken, mask_of = np.unique(taken, return_inverse=True)
         # The likely trees use a mask equally often, and its size would magnify a rounded count.
         uses = np.bincount(mask_of, self._gather(own, 0)[is_mask])
         uses = np.where(abs(uses - uses.round()) < 1e-6, uses.round(), uses)

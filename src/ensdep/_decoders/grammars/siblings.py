@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...limits import MAX_SIBLING_WORDS
-from ..batches import padded_heads, padded_scores, place
+from .._core import checked_lengths
+from ..batches import padded_scores, place
 from . import arguments
 from .batch import Batch, Planes, best_trees, log_partitions
 
@@ -53,14 +54,14 @@ def _read(call: SecondOrder) -> tuple[Batch, list[NDArray[Any]]]:
     if arcs.ndim not in (2, 3) or not arcs.shape[-1] == arcs.shape[-2] > 0:
         raise InputError(f"scores has shape {arcs.shape}; expected (n+1, n+1) or (batch, L+1, L+1)")
     batched, shape, single_root = arcs.ndim == 3, arcs.shape[:-1], call.single_root
-    n_words = arguments.read_lengths(lengths, shape, 1, MAX_SIBLING_WORDS)
+    n_words, fixed = checked_lengths(lengths, shape, MAX_SIBLING_WORDS, call.fixed)
     is_ragged = lengths is not call.lengths and isinstance(call.siblings, list | tuple)
     pairs = _padded(call.siblings, n_words) if is_ragged else call.siblings
     pairs = arguments.real_array(pairs, "siblings", (*arcs.shape, shape[-1]))
     arcs, pairs = arguments.in_one_precision([arcs, pairs], batched)
     kind = f"projective tree{' with one root' if single_root else ''} avoids every score of -inf"
-    if call.fixed is not None:
-        arcs = _without_rivals(arcs, padded_heads(call.fixed, "fixed", n_words), shape, n_words)
+    if fixed is not None:
+        arcs = _without_rivals(arcs, fixed.reshape(arcs.shape[:2]))
         kind += " and keeps the fixed heads"
 
     def name_cell(plane: str, cell: tuple[int, ...]) -> str:
@@ -101,21 +102,7 @@ def _planes(arcs: NDArray[Any], pairs: NDArray[Any], single_root: bool) -> Plane
     return Planes(top, attach_0=arcs, sibling=pairs)
 
 
-def _without_rivals(
-    arcs: NDArray[Any], fixed: Any, shape: tuple[int, ...], n_words: NDArray[np.int64]
-) -> NDArray[Any]:
-    heads = arguments.whole_numbers(fixed, "fixed")
-    if heads.shape != shape:
-        raise InputError(
-            f"fixed has shape {heads.shape}; expected {shape}, indexed like the result"
-        )
-    heads, positions, last = heads.reshape(arcs.shape[:2]), np.arange(shape[-1]), n_words[:, None]
-    is_word = (positions > 0) & (positions <= last)
-    for index, word in np.argwhere(is_word & ((heads < -1) | (heads > last)))[:1]:
-        raise InputError(
-            f"{place(index, len(shape) == 2)}, word {word}: the fixed head is "
-            f"{heads[index, word]}; expected 0 to {n_words[index]}, or -1 for none"
-        )
-    is_rival = (heads[..., None] >= 0) & (heads[..., None] != positions)
+def _without_rivals(arcs: NDArray[Any], heads: NDArray[np.int64]) -> NDArray[Any]:
+    is_rival = (heads[..., None] >= 0) & (heads[..., None] != np.arange(heads.shape[1]))
     # NaN and +inf stay, to be reported.
     return np.where(is_rival & (arcs < np.inf), arcs.dtype.type(-np.inf), arcs)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..._options import check_choice
 from ...errors import InputError
 from ...limits import MAX_DMV_WORDS, MAX_SIBLING_WORDS
+from .._core import checked_lengths
 from . import arguments
 from .batch import Batch, Planes, log_partitions
 
@@ -26,7 +27,7 @@ def read(
         raise InputError(f"root has shape {shape}; expected (n,) or (batch, L)")
     batched, width = len(shape) == 2, shape[-1]
     limit = MAX_DMV_WORDS if siblings is None else MAX_SIBLING_WORDS
-    n_words = arguments.read_lengths(lengths, shape, 0, limit)
+    n_words, _ = checked_lengths(lengths, (*shape[:-1], shape[-1] + 1), limit)
     arrays.append(arguments.real_array(attach, "attach", (*shape, width, 2)))
     arrays.append(arguments.real_array(decision, "decision", (*shape, 2, 2, 2)))
     if siblings is not None:

@@ -7,7 +7,6 @@ from libc.stddef cimport ptrdiff_t
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from .._algorithms cimport decode_mst
 from .._core cimport (
     BAD_SCORE,
     INDEX,
@@ -24,6 +23,8 @@ from .._core cimport (
     Workspace,
     count_threads,
     current_kernels,
+    decode_eisner,
+    decode_mst,
     decode_sentence,
     lower_masks,
     prefetch,
@@ -35,7 +36,6 @@ from .._core cimport (
     should_stop,
 )
 from ..arrays cimport doubles, int32s, int64s, uint8s
-from ..._eisner cimport decode_eisner
 
 cnp.import_array()
 

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, NoTreeError, warn
 from ...limits import MAX_LABELLED_EFFORT, MAX_WORDS
-from ..batches import lengths_of, padded_scores, place
-from ..tensors import CaptureError, as_array, captured, like
+from .._core import checked_lengths
+from ..batches import padded_scores, place
+from ..tensors import CaptureError, captured, like
 from . import _search
 from .groups import Groups, make_rules, read_groups
 
@@ -117,10 +118,8 @@ def _decode(
         arcs, sizes = padded_scores(arc_scores, None, "arc_scores")
         if arcs.shape != shape:
             raise InputError(f"arc_scores has shape {arcs.shape}; expected {shape}")
-        given = None if sizes is None or lengths is None else as_array(lengths, "lengths")
-        if given is not None and given.ndim == 2:
-            given = lengths_of(given.astype(bool), shape[-1] - 1, True)
-        if sizes is not None and not np.array_equal(sizes, given):  # type: ignore[arg-type]
+        given = checked_lengths(lengths, shape[:-1], MAX_WORDS)[0]
+        if sizes is not None and not np.array_equal(sizes, given):
             raise InputError("scores and arc_scores differ in the sizes of their sentences")
     groups = read_groups(unique, n_labels)
     rules = make_rules(groups, n_labels, projective, single_root, max_effort)
@@ -231,7 +230,7 @@ def _report(
         fault = f"no {tree} keeps to the unique groups and any fixed heads, and avoids -inf"
         if outcomes.flat[index] == NONE_FOUND:
             fault = f"{limit} before it found a {tree} that keeps to the unique groups"
-        raise NoTreeError(f"{place(index, outcomes.ndim > 0)}: {fault}")
+        raise NoTreeError(f"{place(index, outcomes.ndim > 0)}: {fault}", index)
     first, *others = np.flatnonzero(outcomes).tolist()
     warn(
         f"{place(first, outcomes.ndim > 0)}{f' and {len(others)} more' if others else ''}: "

@@ -26,7 +26,6 @@ from libc.stdint cimport (
 )
 from libc.string cimport memcmp, memcpy, memset
 
-from ..._decoders._algorithms cimport decode_mst
 from ..._decoders._core cimport (
     BAD_HEAD,
     BAD_SCORE,
@@ -58,6 +57,9 @@ from ..._decoders._core cimport (
     count_projective_roots,
     count_threads,
     current_kernels,
+    decode_dpst,
+    decode_eisner,
+    decode_mst,
     find_plain_phrases,
     has_crossing,
     lanes_bytes,
@@ -73,8 +75,6 @@ from ..._decoders._core cimport (
 )
 from ..._decoders.arrays cimport doubles, int32s, int64s, uint8s
 from ..._decoders.heap cimport Entry, heap_pop, heap_push, precedes
-from ..._dpst cimport decode_dpst
-from ..._eisner cimport decode_eisner
 
 import numpy as np
 
