@@ -6,7 +6,7 @@ threads may compute the same value, which is harmless for the immutable objects 
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -26,4 +26,18 @@ else:
             return vars(instance).setdefault(self._name, self._function(instance))
 
 
-__all__ = ["cached_property"]
+_Instance = TypeVar("_Instance")
+
+
+def cached(instance: object, name: str) -> Any:
+    """A property's value if it has been computed, and else None."""
+    return vars(instance).get(name)
+
+
+def with_cached(instance: _Instance, **values: Any) -> _Instance:
+    """Hand a new object the values that are known from its source, where they are not None."""
+    vars(instance).update({name: value for name, value in values.items() if value is not None})
+    return instance
+
+
+__all__ = ["cached", "cached_property", "with_cached"]

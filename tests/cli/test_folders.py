@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import ensdep
+from ensdep.cli import main
 
 PARTS = {"news.conllu": slice(5), "web/blogs.conllu": slice(5, None)}
 FILES = "parser_a.conllu parser_b.conllu parser_c.conllu"
@@ -176,3 +177,17 @@ def test_more_files_than_descriptors():
     limited = ["sh", "-c", 'ulimit -n 32 && exec "$@"', "sh", sys.executable, "-m", "ensdep"]
     subprocess.run([*limited, "aggregate", "x", "y", "-o", "out"], check=True)
     assert contents("out") == contents("x")
+
+
+def test_files_pair_whatever_their_extension_and_an_unreadable_one_abstains(tmp_path, capsys):
+    text = "1\tRain\t_\tX\t_\t_\t2\tdep\t_\t_\n2\tfell\t_\tX\t_\t_\t0\troot\t_\t_\n\n"
+    files = {"p/t.conllu": text, "q/t.conll": text, "r/t.conllu": "Traceback: no model\n"}
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_bytes(content.encode())
+    folders = [str(tmp_path / name) for name in "rpq"]
+    assert main(["aggregate", *folders]) == 2
+    capsys.readouterr()
+    assert main(["aggregate", *folders, "--lenient"]) == 0
+    written = capsys.readouterr()
+    assert written.out == text and "abstains on that file" in written.err

@@ -227,3 +227,8 @@ def test_a_name_that_is_no_string_is_refused_at_once(tmp_path):
         Corpus.from_heads([[0]], name=tmp_path)
     with pytest.raises(InputError, match="name: expected a string"):
         Corpus.from_heads([[0]]).with_parse([0], name=1)
+
+
+def test_decoded_heads_outside_their_sentence_are_refused():
+    with pytest.raises(InputError, match="sentence 1, word 2: expected a head from 0 to 2"):
+        Corpus.from_heads([[2, 0], [0]]).with_decoded(np.array([0, 3, 0], np.int32))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .._cached import cached_property
+from .._cached import cached, cached_property, with_cached
 from .._decoders._core import tree_faults
 from .arrays import Flags, Float64, Int32, Int64, bounds, frozen, piece_of, word_indices
 from .columns import Column, join_columns, label_column, tag_column
@@ -104,8 +104,7 @@ class Parts:
             origin=None,
             unreadable=tuple(chain.from_iterable(piece.unreadable for piece in pieces)),
         )
-        vars(joined).update(_known(faults=_join([vars(each).get("faults") for each in pieces])))
-        return joined
+        return with_cached(joined, faults=_join([cached(each, "faults") for each in pieces]))
 
     def take(self, sentences: Int64) -> "Parts":
         if len(sentences) and (np.diff(sentences) == 1).all():
@@ -133,8 +132,7 @@ class Parts:
             files=self.files.take(sentences) if self.files else None,
             origin=None,
         )
-        vars(picked).update(_known(faults=_take(vars(self).get("faults"), sentences)))
-        return picked
+        return with_cached(picked, faults=_take(cached(self, "faults"), sentences))
 
     @cached_property
     def lengths(self) -> Int64:
@@ -173,10 +171,6 @@ def _compact(column: Column) -> Column:
     """Without the names that only lost sentences had."""
     used, codes = np.unique(column.codes, return_inverse=True)
     return Column(codes.astype(np.int32), tuple(column.names[code] for code in used))
-
-
-def _known(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 def _take(array: _Array | None, indices: Int64 | slice) -> Any:

@@ -104,7 +104,10 @@ class Reader:
     columns: str | Sequence[str] | None = None
     encoding: str | None = None
     lenient: bool = False
-    _held: dict[Hashable, Corpus] = field(default_factory=dict, init=False, compare=False)
+    # Each with what it was read from, so that no other object gets that one's id.
+    _held: dict[Hashable, tuple[Corpus, Parse]] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -140,7 +143,7 @@ class Reader:
                 "with ensdep.read(path) or Corpus.from_heads(columns)"
             )
         if keep or not can_be_reread(path):
-            self._held[key_of(path)] = corpus
+            self._held[key_of(path)] = corpus, path
         return corpus
 
     def read_words(self, path: Parse) -> Corpus:
@@ -156,7 +159,7 @@ class Reader:
 
     def held(self, path: Parse) -> Corpus | None:
         """What a pipe gave, if it has been read."""
-        return self._held.get(key_of(path)) if self._held else None
+        return self._held.get(key_of(path), (None,))[0] if self._held else None
 
 
 def joined(corpora: list[Corpus], name: str) -> Corpus:

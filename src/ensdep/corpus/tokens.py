@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._cached import cached_property
+from .._cached import cached, cached_property, with_cached
 from ._text import gather
 from .arrays import Flags, Int32, Int64, Mask, bounds
 
@@ -19,6 +19,8 @@ class Tokens:
     """The characters before each word, and the total."""
     multiword: Flags
     """Whether each word is part of a multiword token."""
+    is_in_text: bool = False
+    """Whether they are part of a text with words, though they may be a line of underscores."""
 
     @classmethod
     def join(cls, pieces: Sequence["Tokens"]) -> "Tokens":
@@ -31,10 +33,11 @@ class Tokens:
             b"".join(piece.characters for piece in pieces),
             edges,
             np.concatenate([piece.multiword for piece in pieces]),
+            any(piece.has_words for piece in pieces),
         )
-        if any(vars(piece).get("_decomposed") for piece in pieces):
-            vars(joined)["_decomposed"] = cls.join([piece.decomposed for piece in pieces])
-        return joined.with_words() if any(piece.has_words for piece in pieces) else joined
+        if any(cached(piece, "_decomposed") for piece in pieces):
+            return with_cached(joined, _decomposed=cls.join([each.decomposed for each in pieces]))
+        return joined
 
     def take(self, words: Int64 | slice) -> "Tokens":
         """The words of some whole sentences."""
@@ -44,15 +47,9 @@ class Tokens:
         else:
             starts, stops = self.edges[words], self.edges[words + 1]
             characters, edges = gather(self.characters, starts, stops), bounds(stops - starts)
-        taken = Tokens(characters, edges, self.multiword[words])
-        if decomposed := vars(self).get("_decomposed"):
-            vars(taken)["_decomposed"] = decomposed.take(words)
-        return taken.with_words() if self.has_words else taken
-
-    def with_words(self) -> "Tokens":
-        """Mark these as part of a text with words, though they may be a line of underscores."""
-        vars(self)["has_words"] = True
-        return self
+        taken = Tokens(characters, edges, self.multiword[words], self.has_words)
+        decomposed = cached(self, "_decomposed")
+        return with_cached(taken, _decomposed=decomposed and decomposed.take(words))
 
     @cached_property
     def widths(self) -> Int32:
@@ -76,7 +73,9 @@ class Tokens:
     @cached_property
     def has_words(self) -> bool:
         """False if every form is ``_``, as in a treebank released without its text."""
-        return bool(self.characters[:64].strip(b"_") or self.characters.strip(b"_"))
+        return self.is_in_text or bool(
+            self.characters[:64].strip(b"_") or self.characters.strip(b"_")
+        )
 
     @cached_property
     def has_multiword(self) -> bool:

@@ -58,7 +58,7 @@ def check_output(
         keys = {*map(identity, [*read, *(inputs.all_files() if inputs else ())])} - {None}
         for path in existing:
             if identity(path) in keys:
-                raise InputError(f"-o {path} is one of the input files; name a new file")
+                raise InputError(f"the output {path} is one of the input files; name a new file")
     for path in targets:
         # Opening a pipe would end it for its reader. A mirror's new files need only their folder.
         if os.path.isfile(path) or os.path.isdir(path) or not (is_mirror or os.path.exists(path)):
@@ -93,4 +93,6 @@ def _check_apart(output: str, read: Iterable[str]) -> None:
     resolved = Path(os.path.realpath(output))
     for path in read:
         if os.path.isdir(path) and resolved.is_relative_to(os.path.realpath(path)):
-            raise InputError(f"-o {output} is in the input folder {path}; name a new folder")
+            raise InputError(
+                f"the output {output} is in the input folder {path}; name a new folder"
+            )

@@ -1,6 +1,7 @@
 """The sentences of one input that are read but not yet used up, and their text to align by."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -28,9 +29,6 @@ class Outline(NamedTuple):
         if self.tokens:
             return piece_of(self.tokens.edges, position)
         return int(self.offsets[self.sentence_at(position)])
-
-    def sentences_within(self, start: int, stop: int) -> range:
-        return range(int(np.searchsorted(self.breaks, start)), self.sentence_at(stop))
 
     def window(self, start: int, stop: int) -> Window:
         text = self.characters[start:stop]
@@ -93,8 +91,9 @@ class Cursor:
         return len(self.held.offsets) - 1
 
     def _noted(self, piece: Parts) -> Parts:
-        if self.has_text and piece.text:
-            piece.text.tokens.with_words()
+        if self.has_text and piece.text and not piece.has_words:
+            tokens = replace(piece.text.tokens, is_in_text=True)
+            piece = replace(piece, text=replace(piece.text, tokens=tokens))
         self.n_unreadable += len(piece.unreadable)
         return piece
 

@@ -25,6 +25,11 @@ class Window(NamedTuple):
     marks: Flags
     """Before each byte and after the last: 0, `TOKEN_EDGE` or `SENTENCE_BREAK`."""
 
+    @property
+    def n_sentences(self) -> int:
+        """Those of which it has a part."""
+        return len(self.cut_at(SENTENCE_BREAK)) - 1 if self.text else 0
+
     def between(self, start: int, stop: int) -> "Window":
         return Window(self.text[start:stop], self.marks[start : stop + 1])
 

@@ -56,7 +56,7 @@ class Follower:
         is_intact = np.array_equal(starts, np.append(self._position, stops)[:-1])
         if not is_intact:
             respelled = np.zeros(n_sentences, bool)
-            for start, position, _ in placement.twins[1]:
+            for start, position, *_ in placement.twins[1]:
                 if position < size:
                     ours = piece_of(breaks, position)
                     starts[ours], respelled[ours] = start, True

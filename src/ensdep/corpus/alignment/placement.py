@@ -12,11 +12,11 @@ A position counts from the first sentence that a cursor holds, and one in the te
 import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from ...errors import InputError
+from ...errors import InputError, warn
 from .._text import common_prefix
 from ..editing import normalized
 from .cursor import Cursor, Outline, View
@@ -25,27 +25,16 @@ from .diff import SENTENCE_BREAK, Gap, Runs, Window, diff, gaps, joined, locate,
 from .doubt import by_lengths, by_sentences
 from .rejoining import rejoin
 from .settling import Disputed, Settled, settle
+from .twins import Span, Twin, twins
 
 # In bytes. A difference may show only some way into a sentence, or after one that repeats.
 _LOOK_BACK = 1 << 10
 _FIRST_WINDOW, _WIDEST_WINDOW = 1 << 15, 1 << 22
 _STRICT_WINDOW = 1 << 20  # to tell another order from other text
-# In sentences.
 _FIRST_SENTENCES = 512
-_TWIN_REACH = 8
 
 Purpose = Literal["voting", "scoring", "combining", "settling"]
 """All but the last take the first input's text. The last two write the text out."""
-
-
-class Twin(NamedTuple):
-    """A sentence that is spelled otherwise than the text, in as many words."""
-
-    start: int
-    position: int
-    """In the text."""
-    forms: list[str]
-    """The text's. Empty if it has a multiword token there."""
 
 
 class Placement:
@@ -108,9 +97,9 @@ class Placement:
             runs = self.runs[k] - np.array([size, n_of_text, 0], np.int64)
             self.runs[k] = runs[runs[:, 0] + runs[:, 2] >= 0]
             self.twins[k] = [
-                Twin(start - size, position - n_of_text, forms)
-                for start, position, forms in self.twins[k]
-                if start >= size
+                each._replace(start=each.start - size, position=each.position - n_of_text)
+                for each in self.twins[k]
+                if each.start >= size
             ]
             self.done[k] -= size
 
@@ -125,6 +114,8 @@ class Placement:
         for cursor, damage in zip(self.cursors, self._damage, strict=True):
             subject = f"{cursor.name} against {'the other parsers' if settles else first.name}"
             damage.warn(subject, cursor.n_unreadable, 0 if settles else first.n_unreadable)
+        if self._moves.first:
+            warn(self._moves.first)
 
     def _accept(self, sizes: Sequence[int], text: bytes | memoryview, runs: Sequence[Runs]) -> None:
         for k, own in enumerate(runs):
@@ -240,66 +231,45 @@ class Placement:
                 starts = [start + a for a, b in spans if ours.text[a:b] != theirs.text[a:b]]
                 damage.add(RESPELLED, len(starts), self._place(index, starts[0]))
         for gap in gaps(runs, len(window.text), len(text.text)):
-            ours, theirs = window.between(*gap[:2]), text.between(*gap[2:])
-            n_ours, n_theirs = (
-                len(each.cut_at(SENTENCE_BREAK)) - 1 if each.text else 0 for each in (ours, theirs)
-            )
-            here, n_twins, n_shared = self._place(index, gap.start), 0, 0
-            if n_ours and n_theirs and self.view is not View.LENGTHS:
-                n_twins, n_shared = self._pair_by_position(index, gap, settled)
-            is_whole = ours.marks[0] == ours.marks[-1] == SENTENCE_BREAK
-            damage.add(RESPELLED, n_twins, here)
-            n_other = max(n_ours, not is_whole) - n_twins
-            damage.add(EXTRA if is_whole and not n_theirs else OTHER, n_other, here)
-            there = here if self._purpose == "settling" else self._place(0, gap.their_start)
-            damage.add(MISSING, n_theirs - n_twins - n_other, there)
-            damage.n_shared += n_shared
-            damage.n_differing += min(len(ours.text), len(theirs.text)) - n_shared
+            self._count_gap(index, gap, window.between(*gap[:2]), settled)
 
-    def _pair_by_position(self, index: int, gap: Gap, settled: Settled) -> tuple[int, int]:
-        """Find the twins in a gap. Returns their number, and the bytes of their equal tokens."""
-        found: list[tuple[int, bool, list[tuple[int, Twin]]]] = [(0, False, [])]
-        for k, runs in enumerate(settled.runs if self._purpose == "settling" else settled.runs[:1]):
-            (start,) = locate(swapped(runs), *np.array([gap[2:]]).T).tolist()
-            if start >= 0:
-                start += self.done[k]
-                twins = self._twins(index, gap, k, start)
-                text = settled.window.between(*gap[2:]).text
-                found.append(
-                    (len(twins), self.outline(k).characters.startswith(text, start), twins)
+    def _count_gap(self, index: int, gap: Gap, ours: Window, settled: Settled) -> None:
+        """Also find the twins in it."""
+        damage, theirs = self._damage[index], settled.window.between(*gap[2:])
+        settles = self._purpose == "settling"
+        others = [
+            self._span(k, start, start + len(theirs.text))
+            for k, runs in enumerate(settled.runs if settles else settled.runs[:1])
+            for start in locate(swapped(runs), *np.array([gap[2:]]).T).tolist()
+            if start >= 0
+        ]
+        found: list[Twin] = []
+        if ours.text and self.view is not View.LENGTHS:
+            span, position = self._span(index, *gap[:2]), self.size + gap.their_start
+            choices = (
+                (
+                    each.text == theirs.text,
+                    list(twins(span, each, position, by_lengths=not settles)),
                 )
-        best = max(found)[-1]
-        self.twins[index] += [twin for _, twin in best]
-        return len(best), sum(n_equal for n_equal, _ in best)
+                for each in others
+            )
+            found = max(choices, key=lambda each: (len(each[1]), each), default=(False, found))[1]
+        self.twins[index] += found
+        n_shared = sum(twin.n_equal_bytes for twin in found)
+        damage.n_shared += n_shared
+        damage.n_differing += min(len(ours.text), len(theirs.text)) - n_shared
 
-    def _twins(self, index: int, gap: Gap, other: int, start: int) -> list[tuple[int, Twin]]:
-        """Sentences of equally many words pair if half are equal, or if all in the gap are so."""
-        a, b = self.outline(index), self.outline(other)
-        shift = self.size + gap.their_start - start
-        ours = a.sentences_within(self.done[index] + gap.start, self.done[index] + gap.stop)
-        theirs = b.sentences_within(start, start + gap.their_stop - gap.their_start)
-        held, others = self.cursors[index].held, self.cursors[other].held
-        is_in_turn = self._purpose != "settling" and np.array_equal(
-            held.lengths[ours.start : ours.stop], others.lengths[theirs.start : theirs.stop]
-        )
-        assert others.text
-        result, first = [], theirs.start
-        for i in ours:
-            for j in range(first, min(first + _TWIN_REACH, theirs.stop)):
-                n_words = int(others.lengths[j])
-                if held.lengths[i] != n_words:
-                    continue
-                pair = a.window(*a.breaks[i : i + 2]), b.window(*b.breaks[j : j + 2])
-                n_equal = Window.n_equal_bytes(*map(Window.in_lower_case, pair))
-                if n_equal or is_in_turn:
-                    is_plain = not others.text.multiword[b.offsets[j] : b.offsets[j + 1]].any()
-                    forms = others.text.sentence_forms(j, n_words) if is_plain else []
-                    result.append(
-                        (n_equal, Twin(int(a.breaks[i]), int(b.breaks[j]) + shift, forms))
-                    )
-                    first = j + 1
-                    break
-        return result
+        windows = [theirs, *(each.outline.window(each.start, each.stop) for each in others)]
+        n_theirs = min(each.n_sentences for each in windows)
+        is_whole = bool(ours.marks[0] == ours.marks[-1] == SENTENCE_BREAK)
+        n_ours, here = max(ours.n_sentences, not is_whole), self._place(index, gap.start)
+        damage.add(RESPELLED, len(found), here)
+        damage.add(EXTRA if is_whole and not n_theirs else OTHER, n_ours - len(found), here)
+        damage.add(MISSING, n_theirs - n_ours, here if settles else self._place(0, gap.their_start))
+
+    def _span(self, index: int, start: int, stop: int) -> Span:
+        done = self.done[index]
+        return Span(self.cursors[index].held, self.outline(index), done + start, done + stop)
 
     # Errors
 

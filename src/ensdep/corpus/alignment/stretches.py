@@ -4,100 +4,25 @@ A learned ensemble draws evidence from the text around a word: who copies whom, 
 The cuts depend on the text alone, so memory is bounded and the size of a read changes nothing.
 """
 
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Generator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...errors import InputError
-from ..arrays import Int64, Mask, bounds, first_difference, piece_of
-from ..columns import Column
-from ..core import Corpus
-from ..editing import concatenate, part_of_sentence, with_columns
+from ..arrays import Int64
 from ..inputs import Parse, Parses, listed
-from ..parts import Parts
 from ..reading import Reader, can_be_reread, is_file
-from .cursor import Cursor, View
-from .diff import locate
+from .cutting import Cutter
 from .opening import open_parses
-from .pairing import Follower, text_of
-from .placement import Placement
+from .spans import Placed as Placed
+from .spans import Stretch as Stretch
+from .spans import around as around
 
 # Each is about 30,000 words of English. The last stretch may be half as long again.
 STRETCH_BYTES = 1 << 17
 STRETCH_WORDS = 1 << 15
 
 _NONE = np.zeros(0, np.int64)
-
-
-class Placed(NamedTuple):
-    """Sentences, and the position at which each begins. They need not cover the text.
-
-    A position counts the bytes of the text without its spaces. Where no parse has word forms, it
-    counts words.
-    """
-
-    corpus: Corpus
-    positions: Int64
-
-    @property
-    def ends(self) -> Int64:
-        text, offsets = text_of(self.corpus), self.corpus.offsets
-        return self.positions + np.diff(text.edges[offsets] if text else offsets)
-
-    @property
-    def spans(self) -> tuple[Int64, Int64]:
-        """Where each word's token starts and ends."""
-        corpus, text = self.corpus, text_of(self.corpus)
-        edges = text.edges if text else np.arange(len(corpus.heads) + 1, dtype=np.int64)
-        starts, ends = text.spans if text else (edges[:-1], edges[1:])
-        shift = np.repeat(self.positions - edges[corpus.offsets[:-1]], corpus.lengths)
-        return starts + shift, ends + shift
-
-    def take(self, kept: Mask) -> "Placed":
-        return self if kept.all() else Placed(self.corpus.take(kept), self.positions[kept])
-
-    def moved(self, by: int | Int64) -> "Placed":
-        return Placed(self.corpus, self.positions + by)
-
-    @classmethod
-    def join(cls, pieces: Sequence["Placed"]) -> "Placed":
-        filled = [piece for piece in pieces if len(piece.positions)]
-        if len(filled) < 2:
-            return (filled or pieces or [cls(Corpus.from_heads([]), _NONE)])[0]
-        corpus = Corpus.concatenate([piece.corpus for piece in filled])
-        return cls(corpus, np.concatenate([piece.positions for piece in filled]))
-
-
-def around(sentences: Placed, parses: Sequence[Placed]) -> list[Placed]:
-    """The parses' sentences at and beside these, with the text between them taken out."""
-    size = max(int(each.ends.max(initial=0)) for each in parses) + 1
-
-    def covered_before(chosen: list[Placed]) -> Int64:
-        steps = sum(
-            np.bincount(each.positions, minlength=size) - np.bincount(each.ends, minlength=size)
-            for each in chosen
-        )
-        return bounds(np.cumsum(steps).clip(0, 1))
-
-    chosen = [sentences]
-    for _ in range(2):  # so that every parser has the whole of another's sentence
-        before = covered_before(chosen)
-        chosen = [each.take(before[each.ends] > before[each.positions]) for each in parses]
-    before = covered_before(chosen)
-    return [Placed(each.corpus, before[each.positions]) for each in chosen]
-
-
-class Stretch(NamedTuple):
-    """Every parser's sentences of a part of the text, with positions from its start."""
-
-    start: int
-    size: int
-    parses: list[Placed]
-    characters: bytes
-    """Empty if no parse has word forms."""
-    base: Placed | None = None
 
 
 @dataclass(frozen=True)
@@ -128,200 +53,11 @@ class ParsedText:
             self.parses, reader, self.base, self.single_root, threads, needs_tags=True
         ) as inputs:
             cursors = [inputs.cursors[key] for key in inputs.keys]
-            cutter = _Cutter(cursors, inputs.base, reader.lenient, starts, ends)
+            cutter = Cutter(
+                cursors, inputs.base, reader.lenient, starts, ends, (STRETCH_BYTES, STRETCH_WORDS)
+            )
             while not cutter.is_done:
                 yield cutter.next_stretch()
         if warns:
             cutter.warn()
             inputs.ill_formed.warn()
-
-
-class _Cutter:
-    def __init__(
-        self, parsers: list[Cursor], base: Cursor | None, lenient: bool, starts: Int64, ends: Int64
-    ) -> None:
-        self._parsers, self._base, self._whole = parsers, base, (starts, np.append(ends, 0))
-        distinct = list(dict.fromkeys([*([] if base is None else [base]), *parsers]))
-        has_text = any(cursor.has_text for cursor in distinct)
-        if has_text and base is not None and len(base) and not base.has_text:
-            raise InputError(f"{base.name} has no word forms, so it cannot be the base")
-        placed = [each for each in distinct if each.has_text == has_text or not len(each)]
-        purpose = "settling" if base is None else "combining"
-        self._placement = Placement(placed, purpose, lenient=lenient)  # type: ignore[arg-type]
-        self._least = STRETCH_BYTES if has_text else STRETCH_WORDS
-        self._followers = {}
-        for cursor in distinct:
-            if cursor not in placed:
-                leader = max(placed, key=lambda each: _likeness(each, cursor))
-                self._followers[cursor] = (
-                    leader,
-                    Follower(leader, cursor, "voting", lenient=lenient),
-                )
-        self._start, self.is_done = 0, False
-
-    def warn(self) -> None:
-        self._placement.warn()
-        for _, follower in self._followers.values():
-            follower.warn()
-
-    def next_stretch(self) -> Stretch:
-        placement, reach = self._placement, 2 * self._least
-        while True:
-            found = self._place(reach)
-            if (cut := self._cut(found, reach)) is not None:
-                break
-            reach *= 2
-        assert placement.text is not None
-        text, cursors = bytes(placement.text[:cut]), placement.cursors
-        self.is_done = placement.has_ended and cut == placement.size
-        placed, counts = {}, []
-        for k, (cursor, (starts, ends)) in enumerate(zip(cursors, found, strict=True)):
-            later = np.flatnonzero((ends > cut) & (starts < ends))[:1].tolist()
-            counts.append(later[0] if later else len(starts))
-            placed[cursor] = self._sentences(k, starts, ends, counts[-1], text)
-        for cursor, (leader, follower) in self._followers.items():
-            k = cursors.index(leader)
-            placed[cursor] = _with_words_of(leader, *found[k], follower, counts[k])
-        sizes = [int(placement.outline(k).breaks[count]) for k, count in enumerate(counts)]
-        for cursor, count in zip(cursors, counts, strict=True):
-            cursor.drop(count)
-        placement.forget(sizes, cut)
-        if self.is_done:
-            placement.finish()
-            for _, follower in self._followers.values():
-                follower.finish()
-        if placement.view is View.LENGTHS:
-            words = bounds(np.frombuffer(text, np.uint8) == ord("."))
-            placed = {key: Placed(own.corpus, words[own.positions]) for key, own in placed.items()}
-            cut, text = int(words[-1]), b""
-        start, self._start = self._start, self._start + cut
-        base = None if self._base is None else placed[self._base]
-        return Stretch(start, cut, [placed[cursor] for cursor in self._parsers], text, base)
-
-    def _place(self, reach: int) -> list[tuple[Int64, Int64]]:
-        """Each input's spans of the sentences that start within reach. (-1, -1) stands for none."""
-        placement = self._placement
-        while placement.size < reach and not placement.has_ended:
-            placement.step(reach - placement.size)
-        counts = [
-            int(np.searchsorted(placement.outline(k).breaks[:-1], done + placement.has_ended))
-            for k, done in enumerate(placement.done)
-        ]
-        for k, count in enumerate(counts):
-            while (n_more := int(placement.outline(k).breaks[count]) - placement.done[k]) > 0:
-                placement.step(n_more)
-        found = []
-        for k, count in enumerate(counts):
-            count = len(placement.cursors[k]) if placement.has_ended else count
-            breaks = placement.outline(k).breaks[: count + 1]
-            # A sentence that began in the last stretch starts before 0.
-            runs = placement.runs[k] + [0, breaks[-1] + 1, 0]
-            starts = locate(runs, breaks[:-1], breaks[1:])
-            is_placed, starts = starts >= 0, starts - breaks[-1] - 1
-            ends = starts + np.diff(breaks)
-            for start, position, forms in placement.twins[k]:
-                if forms and (sentence := piece_of(breaks, start)) < count:
-                    size = len("".join("".join(forms).split()).encode())
-                    starts[sentence], ends[sentence] = position, position + size
-                    is_placed[sentence] = self._is_plain(k, sentence)
-            found.append((np.where(is_placed, starts, -1), np.where(is_placed, ends, -1)))
-        return found
-
-    def _is_plain(self, index: int, sentence: int) -> bool:
-        text = self._placement.cursors[index].held.between(sentence, sentence + 1).text
-        return not (text and text.has_multiword)
-
-    def _cut(self, found: list[tuple[Int64, Int64]], reach: int) -> int | None:
-        """Where the fewest sentences run across. The result ends a sentence there anyway."""
-        placement, least = self._placement, self._least
-        last = min(reach, placement.size) - least // 2
-        if placement.has_ended and last < least:
-            return placement.size
-        places = np.unique(np.concatenate([s for s, _ in found[: 1 if self._base else None]]))
-        places = places[(places >= least) & (places <= last)]
-        starts, ends = self._whole
-        inside = ends[np.searchsorted(starts, places + self._start) - 1] > places + self._start
-        if not len(places := places[~inside]):
-            return placement.size if placement.has_ended and reach >= placement.size else None
-        n_across = sum(
-            np.searchsorted(np.sort(firsts), places) - np.searchsorted(np.sort(stops), places + 1)
-            for firsts, stops in found
-        )
-        return int(places[np.argmin(n_across)])
-
-    def _sentences(self, index: int, starts: Int64, ends: Int64, count: int, text: bytes) -> Placed:
-        """Those of an input that lie in the text of a stretch, or their parts that do."""
-        placement, size = self._placement, len(text)
-        held = placement.cursors[index].held
-        count += bool(count < len(starts) and starts[count] < size)
-        kept = np.flatnonzero((ends[:count] > 0) | (starts[:count] >= 0))
-        parts, starts, ends = held.take(kept), starts[kept], ends[kept]
-        if placement.view is View.LENGTHS or not len(kept):
-            return Placed(Corpus(parts), starts)
-        twins = {position: forms for _, position, forms in placement.twins[index]}
-        if twins or View.CHARACTERS.tokens(parts).characters != text:
-            parts = _spelled_as(parts, starts, text, twins)
-        if starts[0] >= 0 and ends[-1] <= size:
-            return Placed(Corpus(parts), starts)
-        pieces = list(_within(parts, starts, ends, size)) or [(parts.between(0, 0), _NONE)]
-        whole = concatenate([piece for piece, _ in pieces])
-        return Placed(Corpus(whole), np.concatenate([positions for _, positions in pieces]))
-
-
-def _within(parts: Parts, starts: Int64, ends: Int64, size: int) -> Iterator[tuple[Parts, Int64]]:
-    """The sentences, with the first and the last cut down to their tokens between 0 and `size`."""
-    edges = sorted({0, 1, len(starts) - 1, len(starts)})
-    for first, stop in zip(edges, edges[1:], strict=False):  # noqa: RUF007
-        piece = parts.between(first, stop)
-        if starts[first] >= 0 and ends[stop - 1] <= size:
-            yield piece, starts[first:stop]
-            continue
-        opens, closes = Placed(Corpus(piece), starts[first:stop]).spans
-        if len(words := np.flatnonzero((opens >= 0) & (closes <= size))):
-            yield part_of_sentence(piece, int(words[0]), int(words[-1]) + 1), opens[words[:1]]
-
-
-def _spelled_as(parts: Parts, starts: Int64, text: bytes, twins: dict[int, list[str]]) -> Parts:
-    """With the text's forms where a parser has respelled them, or changed their case."""
-    assert parts.text
-    own, edges, offsets = parts.text.characters, parts.text.edges, parts.offsets.tolist()
-    breaks = edges[parts.offsets].tolist()
-    new: dict[int, str] = {}
-    for sentence, start in enumerate(starts.tolist()):
-        first, stop = offsets[sentence : sentence + 2]
-        if start in twins:
-            new.update(zip(range(first, stop), twins[start], strict=True))
-        elif not text.startswith(own[breaks[sentence] : breaks[sentence + 1]], max(start, 0)):
-            for word in np.flatnonzero(parts.text.multiword[first:stop] == 0) + first:
-                a, b = edges[word : word + 2] + start - breaks[sentence]
-                if a >= 0 and b <= len(text) and text[a:b] != own[edges[word] : edges[word + 1]]:
-                    new[word] = text[a:b].decode()
-    if not new:
-        return parts
-    forms = np.array(parts.text.forms.tolist(), object)
-    forms[list(new)] = list(new.values())
-    return with_columns(parts, {"form": forms.tolist()})
-
-
-def _likeness(cursor: Cursor, other: Cursor) -> tuple[int, list[int]]:
-    """How far two inputs have the same sentence lengths, and something to break a tie."""
-    cursor.fill(256), other.fill(256)
-    lengths = cursor.held.lengths[:256]
-    return first_difference(lengths, other.held.lengths), lengths.tolist()
-
-
-def _with_words_of(
-    leader: Cursor, starts: Int64, ends: Int64, follower: Follower, count: int
-) -> Placed:
-    """A parse without word forms, on the lines of the sentences that it pairs with."""
-    cover, ours = follower.cover(count), leader.first(count)
-    assert ours.text
-    sizes = np.diff(View.CHARACTERS.breaks(ours))
-    is_kept = (cover.starts >= 0) & (starts[:count] >= 0) & ((ends - starts)[:count] == sizes)
-    others = np.searchsorted(View.LENGTHS.breaks(cover.theirs), cover.starts[is_kept])
-    theirs, words = Corpus(cover.theirs.take(others)), Corpus(ours).take(is_kept)
-    blank = Column(np.full(len(words.heads), -1, np.int32), ())
-    names = set(words.column_names) - {"form"}
-    words = words.with_columns(**{name: theirs.column(name) or blank for name in names})
-    parse = words.with_parse(theirs.heads, theirs.labels, theirs.label_names)
-    return Placed(Corpus(replace(parse.parts, pos=theirs.parts.pos)), starts[:count][is_kept])
