@@ -328,3 +328,58 @@ def test_two_sets_of_labels_of_which_neither_is_uds():
     ]
     with pytest.warns(InputWarning, match="different sets of labels"):
         assert "Sb" not in written(combined(*texts))
+
+
+def test_a_sentence_has_one_id_and_one_text():
+    text = flat("a b", "# sent_id = s\n# sent_id = t u\n# text = a b\n# text = b\n")
+    with pytest.warns(InputWarning, match=r"# sent_id \(1\)"):
+        assert comments(combined(text, text)) == ["sent_id = s", "text = a b"]
+
+
+def random_parse(rng, letters):
+    """The letters in any tokens and sentences, with a graph, an empty node and spans in each."""
+    tokens = ["".join(each) for each in np.split(letters, np.flatnonzero(rng.random(40) < 0.7))]
+    tokens, lines = [each for each in tokens if each], []
+    while tokens:
+        size = rng.integers(1, 7)
+        own, tokens = tokens[:size], tokens[size:]
+        lines += [f"# sent_id = s{len(tokens)}", f"# by = {rng.integers(2)}"]
+        words = [(t, w) for t in own for w in (t if len(t) == 2 and rng.random() < 0.5 else [t])]
+        first, last = np.sort(rng.integers(1, len(words) + 1, 2))
+        tags = {**dict.fromkeys(range(first, last), "I-X"), first: "B-X", last: "E-X"}
+        brackets = {first: f"|Entity=(e{len(tokens)}-x", last: f"|Entity=e{len(tokens)})"}
+        if first == last:
+            tags, brackets = {first: "S-X"}, {first: f"|Entity=(e{len(tokens)}-x)"}
+        n_left = 0
+        for k, (token, word) in enumerate(words, 1):
+            if token != word and not n_left:
+                n_left = 2
+                lines.append(f"{k}-{k + 1}\t{token}" + "\t_" * 8)
+            n_left = max(n_left - 1, 0)
+            head, label = (int(rng.integers(1, k)), "dep") if k > 1 else (0, "root")
+            deps = (
+                f"{head}:{label}"
+                + "|1.1:obj" * (head == 1)
+                + f"|{k - 1}:nsubj" * (1 < head < k - 1)
+            )
+            misc = f"ner={tags.get(k, 'O')}{brackets.get(k, '')}"
+            lines.append(f"{k}\t{word}\t_\tX\t_\t_\t{head}\t{label}\t{deps}\t{misc}")
+            if k == 1:
+                lines.append("1.1\tx\t_\tX\t_\t_\t_\t_\t1:conj\t_")
+        lines.append("")
+    return "\n".join([*lines, ""])
+
+
+@pytest.mark.filterwarnings("ignore:not carried over")
+def test_any_segmentations_give_whole_spans_and_valid_graphs():
+    rng, results = np.random.default_rng(0), []
+    for _ in range(25):
+        letters = rng.choice(list("abcdefgh"), 40)
+        results.append(combined(*(random_parse(rng, letters) for _ in range(3))))
+        for sentence in written(results[-1]).split("\n\n"):
+            assert re.fullmatch("(O|S|BI*E)*", "".join(re.findall(r"ner=(.)", sentence)))
+            brackets = "".join(re.findall(r"Entity=([^|\n]*)", sentence))
+            assert re.fullmatch(r"(\((e\d+)-x(\2)?\))*", brackets)
+    joined = written(Corpus.concatenate(results))
+    assert joined.count("Entity=") > 50 and joined.count("1.1\tx") > 5
+    assert set(level_2_errors(Corpus.from_string(joined))) <= {"non-unique-sent-id"}

@@ -8,6 +8,8 @@ from made_up import corpus_of, flat, parsed, written
 from pools import random_gold, scramble, spoil
 
 from ensdep import Corpus, InputError, InputWarning, align, combine, count_faults, evaluate
+from ensdep.corpus.alignment import opening
+from ensdep.corpus.alignment.stretches import ParsedText
 from ensdep.ensemble.learned import Combiner, Settings, built_in_scorers
 
 COLUMNS = "las", "upos", "ufeats", "lemmas", "words", "sentences"
@@ -47,12 +49,12 @@ def test_neither_order_nor_threads_matter(parses, short_stretches):
         assert np.array_equal(found.confidence, expected.confidence)
 
 
-def test_the_size_of_blocks_does_not_matter(sentences, short_stretches):
+def test_the_size_of_blocks_does_not_matter(sentences, short_stretches, monkeypatch):
     parses = [corpus_of(parsed(sentences, seed, glued=0.1)) for seed in range(3)]
     combiner, results = Combiner(built_in_scorers(), "abc", Settings()), set()
-    for size in 1, 7, 300:
-        blocks = ([each[start : start + size] for each in parses] for start in range(0, 300, size))
-        runs = list(combiner(blocks))
+    for size in 16, 1000, 10**6:
+        monkeypatch.setattr(opening, "_BLOCK_BYTES", (size, size))
+        runs = list(combiner(ParsedText(parses)))
         results.add("".join(written(run, confidence=True) for run in runs))
     assert len(runs) > 3 and len(results) == 1
 

@@ -1,25 +1,41 @@
 """The learned ensemble, from the parsers' files to a file."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..corpus import Corpus
-from ..corpus.names import path_name
+from ..corpus.alignment.stretches import ParsedText
 from ..ensemble import Ensemble
-from ..ensemble.combining import prepare
-from ..ensemble.learned import require_scipy
+from ..ensemble.combining import (
+    Prepared,
+    find_trusted,
+    listed_corrections,
+    prepare,
+    read_corrections,
+)
+from ..ensemble.learned import SentenceIds, Summary, require_scipy
 from ..errors import warn
-from .inputs import Document, Inputs
+from .inputs import Document, Inputs, Path
 from .outputs import Output, check_output
 from .progress_bar import progress
-from .writing import Report, Source, write_parses
+from .writing import Report, write_parses
+
+
+@dataclass
+class CombineReport(Report):
+    """What `combine_files` did."""
+
+    summary: Summary = field(kw_only=True)
 
 
 def combine_files(
     inputs: Inputs,
     output: Output,
     *,
-    corrected: Output = None,
+    corrected: Output | Sequence[Path] = None,
+    all_checked: bool = False,
+    trust: int | Path | None = None,
     model: Ensemble | Output = None,
     check: bool = True,
     single_root: bool = True,
@@ -27,25 +43,27 @@ def combine_files(
     confidence: bool = False,
     threads: int = 1,
     scoring: dict[str, Any] | None = None,
-) -> Report:
+) -> CombineReport:
     """As `ensdep.combine`, from files to a file, in bounded memory unless there is gold to score.
 
     Parameters
     ----------
     inputs
-        The parsers' files or folders.
+        The parsers' files or folders, and any base.
     output, output_format, confidence, scoring
         As in `write_parses`.
     corrected
-        The path of a file or folder of corrected sentences.
+        The path of a file or folder of corrected sentences, or a list of such paths.
     model, check
         A learned ensemble or its path, and whether to find its parsers by their names.
-    single_root, threads
+    all_checked, trust, single_root, threads
         As in `ensdep.combine`.
 
     Returns
     -------
     Report
+        With a ``summary`` of how far the parsers agree, whom the result follows, and which
+        corrections were used.
 
     Examples
     --------
@@ -53,51 +71,75 @@ def combine_files(
     >>> combine_files(Inputs(paths), "combined.conllu").n_words
     151
     """
-    others = corrected, None if isinstance(model, Ensemble) else model
+    others = *listed_corrections(corrected), None if isinstance(model, Ensemble) else model
     check_output(output, inputs, others)
-    source = source_for(inputs, corrected, model, single_root, threads, check=check)
-    return write_parses(
+    source = source_for(
+        inputs,
+        corrected,
+        model,
+        single_root,
+        threads,
+        all_checked=all_checked,
+        trust=trust,
+        check=check,
+    )
+    if output == "-":
+        source.ids = SentenceIds()
+    report = write_parses(
         inputs, source, output, output_format=output_format, confidence=confidence, scoring=scoring
     )
+    return CombineReport(**vars(report), summary=source.summary)
+
+
+class Combination:
+    """A source that combines each of the documents, and warns after the last."""
+
+    def __init__(self, texts: Sequence[ParsedText], prepared: Prepared) -> None:
+        self._combiner, corrections, self.summary = prepared
+        self._texts = {text.name: (text, own) for text, own in zip(texts, corrections, strict=True)}
+        self.ids: SentenceIds | None = None
+        """Set where all the documents go into one file."""
+
+    def __call__(self, document: Document) -> Generator[Corpus, None, None]:
+        yield from self._combiner(*self._texts[document.name], summary=self.summary, ids=self.ids)
+        if document.name == next(reversed(self._texts)):
+            self.summary.warn()
 
 
 def source_for(
     inputs: Inputs,
-    corrected: Output = None,
+    corrected: Output | Sequence[Path] = None,
     model: Ensemble | Output = None,
     single_root: bool = True,
     threads: int = 1,
     runner_up_below: float = 0.0,
     *,
+    all_checked: bool = False,
+    trust: int | Path | None = None,
     check: bool = True,
-) -> Source:
+) -> Combination:
     """Learn from any corrections, and return what combines each of the documents."""
     if len(inputs.paths) == 1:
         hint = "; a folder is one parser, so name its files if they are several"
-        message = "there is only one parser to combine" + hint * inputs.has_folders
-        warn(message)
-    inputs.warn_if_a_parser(corrected)
+        warn("there is only one parser to combine" + hint * inputs.has_folders)
+    for path in listed_corrections(corrected):
+        inputs.warn_if_a_parser(path)
     if model is not None and not isinstance(model, Ensemble):
         model = Ensemble.load(model)
-    if corrected is not None and model is None:
+    if model is None and corrected:
         require_scipy()
-    gold = None if corrected is None else inputs.reader.read_all(path_name(corrected), gold=True)
-
-    texts = {text.name: text for text in inputs.texts(single_root)}
+    texts = inputs.texts(single_root)
     with progress("learning"):
-        combiner, found = prepare(
-            list(texts.values()),
+        prepared = prepare(
+            texts,
             inputs.names,
-            gold,
+            read_corrections(corrected, inputs.reader),
             model,
+            all_checked=all_checked,
+            trust=find_trusted(trust, inputs.paths, inputs.names),
             single_root=single_root,
             runner_up_below=runner_up_below,
             threads=threads,
             check=check,
         )
-    corrections = dict(zip(texts, found, strict=False))
-
-    def source(document: Document) -> Generator[Corpus, None, None]:
-        yield from combiner(texts[document.name], corrections.get(document.name))
-
-    return source
+    return Combination(texts, prepared)

@@ -19,7 +19,7 @@ from .decoding import Settings
 from .passage import Passage, check_parsers
 from .scorer import Scorer
 from .summary import Summary
-from .writing import Draft, SentenceIds, as_conllu, as_parse, has_graph
+from .writing import Draft, SentenceIds, as_conllu, as_parse
 
 _SENT_ID = re.compile(rb"sent_id *=.*")
 
@@ -32,6 +32,8 @@ class Combiner:
     settings: Settings
     runner_up_below: float = 0.0
     threads: int = 1
+    needs_graph: bool = False
+    """Whether all sentences get DEPS, as a correction has them somewhere."""
 
     def __post_init__(self) -> None:
         check_parsers(len(self.names))
@@ -39,9 +41,13 @@ class Combiner:
         if not (isinstance(self.runner_up_below, Real) and self.runner_up_below >= 0):
             raise InputError(f"runner_up_below is {self.runner_up_below!r}; expected a probability")
 
-    def whole(self, parses: Sequence[Corpus], corrections: Corrections | None = None) -> Corpus:
+    def whole(self, parses: Sequence[Corpus]) -> Corpus:
         text = ParsedText(parses, single_root=self.settings.single_root)
-        return Corpus.concatenate(list(self(text, corrections)))
+        return Corpus.concatenate(list(self(text)))
+
+    def quietly(self, text: ParsedText) -> Iterator[Corpus]:
+        """The result without corrections and without warnings, for the sake of its ids."""
+        return self(text, summary=Summary(self.names), warns=False)
 
     def __call__(
         self,
@@ -50,6 +56,7 @@ class Combiner:
         *,
         summary: Summary | None = None,
         ids: SentenceIds | None = None,
+        warns: bool = True,
     ) -> Iterator[Corpus]:
         """The result in runs of sentences.
 
@@ -57,7 +64,6 @@ class Combiner:
         """
         counts, ids = summary or Summary(self.names), ids or SentenceIds()
         ranking: list[int] = []
-        needs_graph = bool(corrections and has_graph(corrections.placed.corpus))
         if corrections:
             ids.reserve(corrections.placed.corpus)
 
@@ -88,7 +94,7 @@ class Combiner:
                 ranking,
                 own.lost,
                 runner_up_below=self.runner_up_below,
-                needs_graph=needs_graph,
+                needs_graph=self.needs_graph,
                 is_whole_text=stretch.start == 0 and passage.size < STRETCH_BYTES,
             ), own
 
@@ -98,7 +104,7 @@ class Combiner:
 
         # Unlike a loop's variables, this holds nothing of one stretch while the next is worked on.
         whole = (corrections.starts, corrections.ends) if corrections else ()
-        parts = map(ranked, text.stretches(*whole))
+        parts = map(ranked, text.stretches(*whole, warns=warns, threads=self.threads))
         yield from starmap(finish, map_in_order(work, parts, self.threads))
         if summary is None:
             counts.warn()

@@ -52,7 +52,7 @@ def take_corrections(files: Sequence[Corpus], *, all_checked: bool, single_root:
             _check_trees(corpus, single_root)
             not_in_ud = dict(_not_in_ud(corpus)) | not_in_ud
             kept.append(_marked(corpus))
-    if not kept and not n_unchecked:
+    if files and not kept and not n_unchecked:
         names = ", ".join(map(_name, files))
         raise InputError(f"{names} has no words; expected corrected sentences of the parsers' text")
     return Gold(_with_earlier_answers(kept, single_root), n_unchecked, not_in_ud)
@@ -214,7 +214,7 @@ def _overlaid(earlier: str, later: str, single_root: bool) -> str:
     old, new = (
         {
             line.partition("\t")[0]: line.split("\t")
-            for line in text.splitlines()
+            for line in text.split("\n")
             if line[:1].isdigit()
         }
         for text in (earlier, later)

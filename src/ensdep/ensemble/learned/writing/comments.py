@@ -46,6 +46,8 @@ def vote_comments(
         comments = carrier.lines.comments
         own = _proposed(carrier, texts, text_hashes, text_lines)
         is_kept = ~comments.has_key(*OWN_COMMENTS, "global.columns")
+        is_second = ranks_among_equal(own.keys, own.items) > 0
+        is_kept &= ~(is_second & comments.has_key("sent_id", "text"))
         if carrier is gold:
             own = own._replace(weights=own.weights * OVERRULING)
         else:
@@ -111,6 +113,5 @@ def _is_displaced(carrier: Carrier, own: Proposals, is_kept: Mask, lost: Counter
     slots = number(own.keys, own.items, ranks_among_equal(own.keys, comments.sentences))
     is_displaced = ranks_among_equal(slots, is_kept) > 0
     is_lost = is_displaced & is_kept & (ranks_among_equal(slots, own.strings.hashes()) == 0)
-    is_lost &= ~comments.has_key("text", "sent_id")
     count_keys(lost, _KIND, comments.keys.codes[is_lost], comments.keys.names)
     return np.asarray(is_displaced)
