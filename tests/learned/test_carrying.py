@@ -383,3 +383,9 @@ def test_any_segmentations_give_whole_spans_and_valid_graphs():
     joined = written(Corpus.concatenate(results))
     assert joined.count("Entity=") > 50 and joined.count("1.1\tx") > 5
     assert set(level_2_errors(Corpus.from_string(joined))) <= {"non-unique-sent-id"}
+
+
+def test_a_paragraph_follows_a_space_unless_every_input_has_it_otherwise():
+    first, marked = flat("a b", misc="_ SpaceAfter=No"), flat("c", "# newpar\n")
+    assert cells(combined(first + flat("c"), flat("a b") + marked, first + flat("c"))) == "_ _ _"
+    assert cells(combined(first + marked, first + marked)) == "_ SpaceAfter=No _"

@@ -37,10 +37,12 @@ def vote_spacing(passage: Passage, carriers: Carriers, words: Words, characters:
             settle(_by_text(parser, characters)[ends])
     if len(unknown := np.flatnonzero(verdicts == 0)):
         verdicts[unknown] = _is_within_token(passage, ends[unknown])
-    is_marked = np.zeros(passage.size + 1, bool)
-    for each in filter(None, (carriers.gold, *carriers.voters)):
-        is_marked[each.source.marks] = True
-    return np.asarray((verdicts > 0) & ~(is_marked[ends] & ~is_inner))
+    # UD has a space before each paragraph, so one input's mark overrules another's SpaceAfter.
+    lasts, voters = words.offsets[1:] - 1, filter(None, (carriers.gold, *carriers.voters))
+    has_mark = np.array([np.isin(ends[lasts], each.source.marks) for each in voters], bool)
+    is_unspaced = verdicts > 0
+    is_unspaced[lasts[has_mark.any(axis=0) & ~has_mark.all(axis=0)]] = False
+    return is_unspaced
 
 
 def _by_misc(carrier: Carrier, size: int) -> Integers:
