@@ -35,7 +35,11 @@ _MARKUP = re.compile(rb"<[^\t]+>|```[^\t]*")
 _NEXT_LINE = re.compile(rb"\s*(?:#(?![^\S\n]*global\.columns).*\s*){0,1024}(.*)")
 _HEADER = re.compile(rb"#\s*global\.columns\s*=(.*)")
 # A spreadsheet pads blank lines with tabs, and quotes comments, quotation marks or every field.
-_SPREADSHEET = re.compile(rb'^\t+\r?$|^(?:\xef\xbb\xbf)?"#|\t""""\t.*\r$|\t"_"\r$', re.MULTILINE)
+_SPREADSHEET = (
+    re.compile(rb"\n\t+\r?\n"),
+    re.compile(rb'"#(?<![^\n\xbf]"#)[^\t\n]*"\t*\r?\n'),
+    re.compile(rb'\t"(?:"""\t.*|_")\r\n'),
+)
 _DESCRIBE = "describe the layout with `columns=`, as in id,form,_,xpos,_,head,deprel"
 
 
@@ -76,7 +80,8 @@ def opening_of(data: bytes) -> Opening:
     end = counted if len(lines) == _N_LINES else len(data)
     mark = data.find(b"#", 0, end)
     comment = mark >= 0 and _COMMENT.search(data, data.rfind(b"\n", 0, mark) + 1, end)
-    return Opening(lines, bool(comment), header, bool(_SPREADSHEET.search(data, 0, end)))
+    is_quoted = any(sign.search(data, 0, end) for sign in _SPREADSHEET)
+    return Opening(lines, bool(comment), header, is_quoted)
 
 
 def _mostly(flags: Iterable[object]) -> bool:
@@ -91,7 +96,7 @@ class _Rows:
         self._numeric: dict[int, bool] = {}
         self.first_line = next(iter(lines))
         self.rows = [
-            [field.strip().strip(b'"') for field in line.split(b"\t")]
+            [field.strip(b' \r"') for field in line.split(b"\t")]
             if b"\t" in line
             else line.split()
             for line in lines.values()
