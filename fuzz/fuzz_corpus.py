@@ -23,6 +23,7 @@ def seeds():
         ("0 2 0\n1 0 1 1\n", "[2, 0]\r\n[0, 1.0, 1]\r\n"),
         ("1 a _ N N a _ N 0 ROOT _\n", "1\ta\t_\t_\tN\tN\t_\t_\t_\t0\t_\tROOT\t_\t_\n"),
         ("1 a a N O 2 x\n2 b b N O 0 ROOT\n", "<s>\n" + conllu((1, "ab", 0)) + "</s>\n"),
+        ('"# a, b"\t\r\n' + conllu((1, '""""', 0)) + "\t\t\r\n", conllu((1, '"', 0))),
         ("# global.columns = FORM HEAD ID\na\t0\t1\n\n#\t0\t1\n", conllu((1, "a", 0), (3, "#", 1))),
     ]
     for pair in pairs:

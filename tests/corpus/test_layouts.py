@@ -160,6 +160,12 @@ def test_a_sheet_saved_as_csv():
             load(conllu("a/0 b/1").replace("\t", separator))
 
 
+@pytest.mark.parametrize("line", ['"', '"\v"', "\f"])
+def test_a_line_of_quotation_marks_or_white_space(line):
+    with pytest.raises(InputError, match="line 2"):
+        load(conllu("a/0 b/1").replace("\n2", f"\n{line}\n2"))
+
+
 def test_other_quotation_marks_are_text():
     assert written(load(QUOTATION)) == written(load(QUOTATION.replace("\n", "\r\n"))) == QUOTATION
 

@@ -3,7 +3,7 @@ import pytest
 from pools import halves, random_gold, scramble, spoil, write_conllu, wsj
 
 from ensdep import Corpus, InputError, aggregate, align, evaluate, fit, read
-from ensdep.ensemble.fitting.logit import _Choices
+from ensdep.ensemble.fitting.logit import _Disputes
 from ensdep.ensemble.fitting.prior import find_prior
 from ensdep.ensemble.fitting.trials import Recipe, Trials, lead
 from ensdep.ensemble.selection import overlap
@@ -168,7 +168,7 @@ def test_the_logit_reaches_the_maximum_of_its_posterior(rng):
                 total += weights[votes == right].sum() - np.log(np.exp(scores).sum())
         return total
 
-    choices = _Choices(answers, gold)
+    choices = _Disputes(answers, gold)
     best = choices.maximise(choices.voters, mean, precision)
     assert best[2] == 0
     for step in (*np.eye(3), *-np.eye(3)[:2]):

@@ -25,6 +25,7 @@ from .layouts import (
 from .line_errors import LineError
 
 _N_LINES = 64  # that detection looks at
+_BLANK = b' \t\r\v\f"'
 _ID = re.compile(rb"\d+([-.]\d+)?")
 _NUMBER = re.compile(rb"\d+(\.0*)?")
 _HEAD = re.compile(rb"-?\d+|[-_]?")
@@ -73,7 +74,7 @@ def opening_of(data: bytes) -> Opening:
         if line[:1] == b"#" or line[:2] == b'"#':
             if header is None and (names := _HEADER.match(line)):
                 header = number, names[1].decode("utf-8", "replace")
-        elif line.strip(b'"\t \r') and not (line[0] in b"<`" and _MARKUP.fullmatch(line.rstrip())):
+        elif line.strip(_BLANK) and not (line[0] in b"<`" and _MARKUP.fullmatch(line.rstrip())):
             lines[number] = line
             if len(lines) == _N_LINES:
                 break
@@ -96,10 +97,8 @@ class _Rows:
         self._numeric: dict[int, bool] = {}
         self.first_line = next(iter(lines))
         self.rows = [
-            [field.strip(b' \r"') for field in line.split(b"\t")]
-            if b"\t" in line
-            else line.split()
-            for line in lines.values()
+            list(map(bytes.strip, line.split(b"\t"))) if b"\t" in line else line.split()
+            for line in (each.replace(b'"', b"") for each in lines.values())
         ]
         self.words = [row for row in self.rows if row[0].isdigit()] or self.rows
         self.width = sorted(map(len, self.words))[len(self.words) // 2]

@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...limits import MAX_WORDS
 from ...metrics import Counts, evaluate
 from ..correctness import universal_ids
-from ..votes import aggregate_aligned
+from ..votes import aggregate_aligned, elect
 from .logit import Logit
 from .prior import find_prior
 
@@ -114,16 +114,15 @@ class Trials:
         names: Sequence[str] = ()
         for words, held_out, weigher in self._folds:
             weights = weigher.weights(recipe.weighting)
-            fold_parse = aggregate_aligned(
+            heads[words], voted, given, _ = elect(
                 only(held_out, list(weights)),
                 np.array([*weights.values()]),
                 decoder=recipe.decoder,
                 votes=recipe.votes,
                 single_root=self._single_root,
             )
-            heads[words] = fold_parse.heads
-            if fold_parse.labels is not None:
-                labels[words], names = fold_parse.labels, fold_parse.label_names
+            if voted is not None:
+                labels[words], names = voted, given
         parse = self.aligned.base.with_parse(heads, labels, names)
         self.counts[recipe] = evaluate(parse, self._gold).counts(self._metric)
         return self.counts[recipe]

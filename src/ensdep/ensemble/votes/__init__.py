@@ -5,7 +5,7 @@ from .checks import DECODERS, TIES, VOTES, check_options, check_weights
 from .counting import decode_votes, tally
 from .probabilities import ArcProbabilities, is_probabilities, read_probabilities
 from .soft import aggregate_soft
-from .voting import aggregate_aligned, pair_labels
+from .voting import aggregate_aligned, elect, pair_labels
 
 __all__ = [
     "DECODERS",
@@ -17,6 +17,7 @@ __all__ = [
     "check_options",
     "check_weights",
     "decode_votes",
+    "elect",
     "is_probabilities",
     "pair_labels",
     "read_probabilities",

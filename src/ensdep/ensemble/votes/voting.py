@@ -1,6 +1,7 @@
 """From the votes of aligned parsers, already weighted, to one parse."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +38,7 @@ def vote_labels(
     return labels, names
 
 
-def aggregate_aligned(
+def elect(
     aligned: Aligned,
     weights: NDArray[np.float64] | None = None,
     *,
@@ -47,8 +48,11 @@ def aggregate_aligned(
     single_root: bool = True,
     confidence: bool = False,
     threads: int = 1,
-) -> Corpus:
-    """The base with voted heads and labels. `weights` is one per parser or one per vote."""
+) -> tuple[NDArray[np.int32], NDArray[np.int32] | None, Sequence[str], NDArray[np.float64] | None]:
+    """Each word's head and label, the labels' names, and on request each word's share of the vote.
+
+    `weights` is one per parser or one per vote.
+    """
     counter = VoteCounter(
         aligned.rows,
         aligned.offsets,
@@ -65,4 +69,11 @@ def aggregate_aligned(
     heads = counter.decode(aligned.faults if decoder in ("auto", "dpst") else None)
     labels, names = vote_labels(counter, aligned, heads)
     shares = counter.shares(heads, labels if votes == "pairs" else None) if confidence else None
-    return Corpus(with_vote(aligned.base.parts, heads, labels, names, shares))
+    return heads, labels, names, shares
+
+
+def aggregate_aligned(
+    aligned: Aligned, weights: NDArray[np.float64] | None = None, **options: Any
+) -> Corpus:
+    """The base with the parse that `elect` gives under these options."""
+    return Corpus(with_vote(aligned.base.parts, *elect(aligned, weights, **options)))
