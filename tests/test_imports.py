@@ -35,6 +35,21 @@ def test_a_first_tree_loads_the_decoders_alone():
     assert "ensdep._decoders.labelled" not in loaded
 
 
+@pytest.mark.parametrize(
+    ("command", "unused"),
+    [
+        ("info", ("ensdep.corpus", "xopen")),
+        ("evaluate parser_*.conllu --gold gold.conllu", ("ensdep.ensemble", "wcwidth")),
+        ("aggregate parser_*.conllu", ("ensdep.ensemble.learned", "ensdep.ensemble.selection")),
+        ("combine parser_*.conllu", ("ensdep.ensemble.review", "ensdep.ensemble.selection")),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(command, unused, monkeypatch):
+    monkeypatch.chdir(SAMPLE)
+    loaded = loaded_by(f"from ensdep.cli import main; assert main({command.split()}) == 0")
+    assert not loaded & {*unused, "matplotlib", "msgspec", "scipy", "torch", "tqdm"}
+
+
 def names_for_type_checkers(package):
     """The names, other than modules, that the package imports under ``if TYPE_CHECKING``."""
     tree = ast.parse(Path(package.__file__).read_text("utf-8"))
@@ -44,7 +59,9 @@ def names_for_type_checkers(package):
     return {name: value for name, value in names.items() if not name.startswith("_")}
 
 
-@pytest.mark.parametrize("name", ["ensdep", "ensdep.ensemble"])
+@pytest.mark.parametrize(
+    "name", ["ensdep", "ensdep.ensemble", "ensdep.ensemble.fitting", "ensdep.jobs"]
+)
 def test_type_checkers_see_the_same_names(name):
     package = importlib.import_module(name)
     names = set(package.__all__) - {"__version__", "limits"}

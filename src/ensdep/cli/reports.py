@@ -5,7 +5,8 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
-from ..jobs import Report, Scoreboard
+from .. import jobs
+from ..jobs import Scoreboard
 from ..metrics import Scores
 from ..metrics.scores import DEFAULT_METRICS, TITLES
 from .output import MISSING, STANDARD_OUTPUT, Table, percent, print_json, print_tables
@@ -109,7 +110,9 @@ def label_tables(board: Scoreboard, n_confusions: int) -> list[Table]:
     return [labels, confusions]
 
 
-def print_run(args: Namespace, report: Report, details: Mapping[str, Any] | None = None) -> None:
+def print_run(
+    args: Namespace, report: "jobs.Report", details: Mapping[str, Any] | None = None
+) -> None:
     """Report on a command that wrote a parse. ``details`` go into the JSON."""
     file: TextIO = sys.stderr if args.output in STANDARD_OUTPUT else sys.stdout
     board = report.scores if report.scores and report.scores.files else None

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .faults import count_faults as count_faults
     from .fitting import Ensemble as Ensemble
     from .fitting import FitReport as FitReport
-    from .fitting import fit as fit
+    from .fitting.fit import fit as fit
     from .selection import Selection as Selection
     from .selection import SelectionStep as SelectionStep
     from .selection import diversity as diversity
@@ -31,7 +31,8 @@ else:
             "analysis": ["Analysis", "analyze"],
             "combining": ["combine"],
             "faults": ["TreeFaults", "count_faults"],
-            "fitting": ["Ensemble", "FitReport", "fit"],
+            "fitting": ["Ensemble", "FitReport"],
+            "fitting.fit": ["fit"],
             "selection": ["Selection", "SelectionStep", "diversity", "select", "society_entropy"],
             "votes": ["aggregate_soft", "vote"],
             "weights": ["Weights", "estimate_weights"],

@@ -7,8 +7,8 @@ and settings for `ensdep aggregate FILE... --model MODEL`. The learned method ad
 
 import argparse
 
-from ...ensemble.fitting import Ensemble, fit
-from ...ensemble.fitting.fit import FIT_METRICS, METHODS, check_method
+from ...ensemble.fitting import Ensemble
+from ...ensemble.fitting.fit import FIT_METRICS, METHODS, check_method, fit
 from ...ensemble.votes import DECODERS, VOTES
 from ...errors import InputError
 from ...jobs import check_output, progress
