@@ -58,7 +58,7 @@ def test_a_review_can_be_reviewed(cli):
     Path("in.conllu").write_text(TEXT)
     cli("review in.conllu --top 2 -o once.conllu")
     once = Path("once.conllu").read_text()
-    assert once.startswith("# sent_id = 2\n# review_rank = 1\n# expected_errors = 0.90\n1\t")
+    assert once.startswith("# sent_id = 2\n# review_rank = 1\n# expected_errors = 0.90\n")
     assert cli("review once.conllu").out == once
 
 
@@ -83,7 +83,7 @@ def test_a_word_without_confidence_is_not_safe():
         ({"top": 0}, "top: expected"),
         ({"min_confidence": 90}, "expected a fraction"),
         ({"doubt": float("nan")}, "expected a fraction"),
-        ({"min_confidence": 0.5, "top": 1}, "neither --top"),
+        ({"min_confidence": 0.5, "top": 1}, "does not go with"),
     ],
 )
 def test_refusals(options, message):
@@ -110,7 +110,8 @@ def test_the_loop(cli):
     todo, gold = ensdep.read("todo.conllu"), ensdep.read("gold.conllu")
     chosen = review(FILES.split(), top=4).sentences
     right = gold.take(chosen)
-    todo.with_parse(right.heads, right.labels, right.label_names).write("done.conllu")
+    done = todo.with_parse(right.heads, right.labels, right.label_names)
+    done.with_comments({"review_status": None}).write("done.conllu")
     again = cli(f"combine {FILES} --corrected done.conllu").out
     assert ensdep.evaluate(Corpus.from_string(again).take(chosen), right).las == 1
     assert not re.search("review_rank|expected_errors|RunnerUp|Confidence", again)
@@ -129,3 +130,17 @@ def test_folders_are_ranked_together(cli):
     assert [re.findall(r"rank = (\d)", text) for text in texts] == [["2"], ["1"], []]
     cli("review in --min-confidence 0.9 -o out")
     assert (ids(Path("out/one").read_text()), Path("out/sub/two").read_text()) == (["0"], "")
+
+
+def test_invalid_sentences_come_first_on_request(cli):
+    text = TEXT.replace("0\tdep", "0\troot").replace(
+        "1\tdep\t_\tConfidence=0.9", "1\taux\t_\tConfidence=0.9"
+    )
+    Path("in.conllu").write_text(text)
+    assert ids(cli("review in.conllu --invalid-first").out) == ["0", "2", "1", "4", "3"]
+
+
+def test_an_untouched_review_is_no_gold(cli):
+    cli(f"review {FILES} --top 4 -o todo.conllu")
+    assert cli(f"combine {FILES} --corrected todo.conllu").out == cli(f"combine {FILES}").out
+    assert "review_status" not in cli(f"review {FILES} --min-confidence 0").out

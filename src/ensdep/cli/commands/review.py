@@ -1,8 +1,9 @@
-"""Find the sentences most in need of correction, or keep only the safe ones.
+"""Ask a person about disputed words, rank sentences for correction, or keep the safe ones.
 
 Several FILEs are combined as by `ensdep combine`. One FILE must have confidence in MISC already.
-The result is CoNLL-U with the most expected errors first. Each doubtful word has its runner-up
-head and label in MISC. Correct it, and give it to `ensdep combine --corrected`.
+With --words 100 -o questions.html, answer in a browser, save answers.conllu, and give that to
+`ensdep combine --corrected`. Without --words, the sentences with the most expected errors come
+first.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import sys
 from dataclasses import asdict
 
 from ...ensemble.review import DOUBT, Criteria
+from ...ensemble.review.disputes import COLUMNS
 from ...jobs import review_files
 from .. import options
 from ..output import STANDARD_OUTPUT, Figure, Table, percent, print_json, print_tables
@@ -22,11 +24,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         default="-",
         metavar="OUT",
-        help="the file for the sentences, or the folder if folders are read",
+        help="a page for the browser if it ends in .html, else CoNLL-U (a folder, to rank folders)",
+    )
+    parser.add_argument("--words", type=int, metavar="N", help="ask about N disputed words")
+    parser.add_argument(
+        "--ask",
+        action="extend",
+        type=lambda names: names.split(","),
+        metavar="COLUMNS",
+        help=f"what to ask about, with commas: any of {', '.join(COLUMNS)} (default: arc)",
     )
     parser.add_argument("--top", type=int, metavar="N", help="write only the first N sentences")
     parser.add_argument(
         "--per-word", action="store_true", help="rank by expected errors per word, not in all"
+    )
+    parser.add_argument(
+        "--invalid-first",
+        action="store_true",
+        help="rank sentences that break a rule of UD first, as a page always does",
     )
     parser.add_argument(
         "--doubt",
@@ -41,7 +56,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="do not rank, but keep the sentences whose mean confidence is at least P",
     )
-    parser.add_argument("--corrected", metavar="GOLD", help="sentences corrected so far")
+    parser.add_argument(
+        "--corrected", action="append", metavar="GOLD", help="answers and corrections so far"
+    )
+    parser.add_argument("--all-checked", action="store_true", help="as in `ensdep combine`")
+    parser.add_argument("--trust", metavar="FILE", help="as in `ensdep combine`")
+    parser.add_argument("--base", metavar="FILE", help="as in `ensdep combine`")
     options.add_learned_model(parser)
     options.add_roots(parser)
     options.add_threads(parser)
@@ -49,11 +69,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    asking = args.words, args.ask or ["arc"], args.invalid_first
     summary = review_files(
         options.inputs(args),
         args.output,
-        Criteria(args.top, args.per_word, args.min_confidence, args.doubt),
+        Criteria(args.top, args.per_word, args.min_confidence, args.doubt, *asking),
         corrected=args.corrected,
+        all_checked=args.all_checked,
+        trust=args.trust,
         model=args.model,
         check=not args.no_order_check,
         single_root=args.single_root,
@@ -81,3 +104,5 @@ def run(args: argparse.Namespace) -> None:
         ],
     )
     print_tables([table], csv=args.csv, file=file)
+    if args.words and not args.csv:
+        print(f"{summary.asked_words:,} of the words are asked about.", file=file)
