@@ -89,10 +89,10 @@ def with_comments(parts: Parts, given: Mapping[str, Any]) -> Parts:
 
 
 def normalized(parts: Parts, form: Literal["NFC", "NFD"] = "NFC") -> Parts:
-    """With composed or decomposed accents. The same object if it has them so already."""
-    if not parts.text or unicodedata.is_normalized(form, lines := parts.text.data.decode()):
+    """With composed or decomposed accents. The same object if its words have them so."""
+    if not parts.text or unicodedata.is_normalized(form, parts.text.characters.decode()):
         return parts
-    data = unicodedata.normalize(form, lines).encode()
+    data = unicodedata.normalize(form, parts.text.data.decode()).encode()
     return replace(_rescanned(parts, parts.text.layout, data), pos=parts.pos)
 
 

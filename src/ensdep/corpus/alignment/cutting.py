@@ -122,7 +122,7 @@ class Cutter:
         return not (text and text.has_multiword)
 
     def _cut(self, found: list[tuple[Int64, Int64]], reach: int) -> int | None:
-        """Where the fewest sentences run across. The result ends a sentence there anyway."""
+        """Where no token and the fewest sentences run across, so that the result ends one there."""
         placement, least = self._placement, self._least
         last = min(reach, placement.size) - least // 2
         if placement.has_ended and last < least:
@@ -130,14 +130,21 @@ class Cutter:
         places = np.unique(np.concatenate([s for s, _ in found[: 1 if self._base else None]]))
         places = places[(places >= least) & (places <= last)]
         starts, ends = self._whole
-        inside = ends[np.searchsorted(starts, places + self._start) - 1] > places + self._start
-        if not len(places := places[~inside]):
+        is_allowed = ends[np.searchsorted(starts, places + self._start) - 1] <= places + self._start
+        n_across = np.zeros(len(places), np.int64)
+        for k, (firsts, stops) in enumerate(found):
+            outline, placed = placement.outline(k), np.flatnonzero(firsts < stops)
+            if outline.tokens and len(placed):
+                own = placed[np.maximum(np.searchsorted(firsts[placed], places) - 1, 0)]
+                is_across = (firsts[own] < places) & (places < stops[own])
+                inner, edges = outline.breaks[own] + places - firsts[own], outline.tokens.edges
+                is_allowed &= ~is_across | (
+                    edges.take(edges.searchsorted(inner), mode="clip") == inner
+                )
+                n_across += is_across
+        if not is_allowed.any():
             return placement.size if placement.has_ended and reach >= placement.size else None
-        n_across = sum(
-            np.searchsorted(np.sort(firsts), places) - np.searchsorted(np.sort(stops), places + 1)
-            for firsts, stops in found
-        )
-        return int(places[np.argmin(n_across)])
+        return int(places[is_allowed][n_across[is_allowed].argmin()])
 
     def _sentences(self, index: int, starts: Int64, ends: Int64, count: int, text: bytes) -> Placed:
         """Those of an input that lie in the text of a stretch, or their parts that do."""
@@ -148,8 +155,8 @@ class Cutter:
         parts, starts, ends = held.take(kept), starts[kept], ends[kept]
         if placement.view is View.LENGTHS or not len(kept):
             return Placed(Corpus(parts), starts)
-        twins = {each.position: each.forms for each in placement.twins[index]}
-        if twins or View.CHARACTERS.tokens(parts).characters != text:
+        if placement.is_respelled(index):
+            twins = {each.position: each.forms for each in placement.twins[index]}
             parts = _spelled_as(parts, starts, text, twins)
         if starts[0] >= 0 and ends[-1] <= size:
             return Placed(Corpus(parts), starts)

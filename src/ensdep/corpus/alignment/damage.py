@@ -55,6 +55,9 @@ class Damage:
     def is_another_text(self) -> bool:
         return self.n_differing > 3 * self.n_shared
 
+    def has(self, kind: str) -> bool:
+        return kind in self._kinds
+
     def add(self, kind: str, count: int, place: str) -> None:
         if count > 0:
             before, first = self._kinds.get(kind, (0, place))
@@ -69,7 +72,7 @@ class Damage:
             if (count := total - known.get(kind, 0)) > 0
         ]
         if kinds:
-            has_own_text = OTHER in self._kinds or EXTRA in self._kinds
+            has_own_text = self.has(OTHER) or self.has(EXTRA)
             warn(f"{subject}: {'; '.join(kinds)}" + "; its own text is left out" * has_own_text)
 
 
@@ -78,6 +81,7 @@ class Moves:
 
     def __init__(self) -> None:
         self._seen: dict[bytes, tuple[frozenset[int], bool, str, int]] = {}
+        self._owners: set[frozenset[int]] = set()
         self._n_windows = 0
         self.first: str | None = None
 
@@ -91,9 +95,11 @@ class Moves:
         self._n_windows += 1
         for group in groups:
             for each in group:
-                self.first = self.first or self._look_up(each, texts, place)
+                if not all(each.owners & others for others in self._owners):
+                    self.first = self.first or self._look_up(each, texts, place)
             for each in group if len(self._seen) < _MOST_REMEMBERED else ():
                 (text, marks), where = each.window, place(each.owner, each.position)
+                self._owners.add(each.owners)
                 # The other input may end its sentences elsewhere.
                 starts = np.flatnonzero(marks[:-_UNMISTAKABLE] >= TOKEN_EDGE)[:_MOST_REMEMBERED]
                 keys = [text[start : start + _UNMISTAKABLE] for start in starts.tolist()]
@@ -112,11 +118,11 @@ class Moves:
                 if key not in self._seen or not (is_sentence or len(key) >= _UNMISTAKABLE):
                     continue
                 owners, is_kept, where, window = self._seen[key]
+                is_sure = len(key) >= _UNMISTAKABLE or window == self._n_windows
+                if owners & each.owners or is_kept != each.is_kept or not is_sure:
+                    continue
                 # A greeting recurs, and each input may lack it somewhere.
-                is_rare = all(other.text.count(key) <= 1 for other in texts) and (
-                    len(key) >= _UNMISTAKABLE or window == self._n_windows
-                )
-                if is_rare and is_kept == each.is_kept and not owners & each.owners:
+                if all(other.text.count(key) <= 1 for other in texts):
                     return (
                         "the files have their sentences in different orders: the one at "
                         f"{place(each.owner, each.position + start)} comes earlier in the "

@@ -97,13 +97,22 @@ cdef inline uint64_t opening_key(const byte* text, Py_ssize_t size, bint is_whol
     return (key + 1) * 0x9E3779B97F4A7C15ULL + (2 * size + is_whole) * 0xC2B2AE3D27D4EB4FULL
 
 
+cdef inline int first_three(const byte* text) noexcept nogil:
+    return <uint32_t>((text[0] | text[1] << 8 | text[2] << 16) * 0x9E3779B1U) >> 19
+
+
 cdef int add_pieces_at_breaks(
     const Marked* a, const Marked* b, bint is_swapped, int64_t most, Growing* pieces,
     Growing* memory,
 ) except -1 nogil:
     """The pieces that open a sentence of `a`. No sentence gives more than its share of `most`."""
     cdef Py_ssize_t i, j, size, room, n_sentences = 1, n_entries = 0
-    cdef int shift = 60, short_sizes = 0, n_added
+    cdef int shift = 60, sizes, n_added
+    # Nearly every lookup would fail. These say which sizes may not, by the first byte or three.
+    cdef uint16_t[256] by_one
+    cdef uint16_t[1 << 13] by_three
+    memset(by_one, 0, sizeof(by_one))
+    memset(by_three, 0, sizeof(by_three))
     cdef int32_t* link
     cdef Listed* entry
     cdef uint64_t key
@@ -118,7 +127,10 @@ cdef int add_pieces_at_breaks(
     for i in range(a.size):
         if a.marks[i] == BREAK_MARK:
             room = a.after[i] - i
-            short_sizes |= 1 << min(room, OPENING)
+            if room < 3:
+                by_one[a.text[i]] |= 1 << room
+            else:
+                by_three[first_three(a.text + i)] |= 1 << min(room, OPENING)
             for size in range(1, min(room, OPENING) + 1 + (room < OPENING)):
                 key = opening_key(a.text + i, min(size, room), size > room)
                 entries[n_entries] = Listed(
@@ -129,8 +141,11 @@ cdef int add_pieces_at_breaks(
         if is_swapped and b.marks[j] == BREAK_MARK:
             continue
         room = min(b.after[j] - j, OPENING)
-        for size in range(1, room + 1):
-            if size < room and not short_sizes >> size & 1:
+        sizes = by_one[b.text[j]] | (by_three[first_three(b.text + j)] if room >= 3 else 0)
+        if room < OPENING and (room < 3 or sizes):
+            sizes |= 1 << room
+        for size in range(1, room + 1 if sizes else 0):
+            if not sizes >> size & 1:
                 continue
             key = opening_key(b.text + j, size, size < room)
             link = &slots[key >> shift]

@@ -60,6 +60,10 @@ class Placement:
         """That of an input, with so many characters after those that are placed."""
         return self.cursors[index].outline(self.view, self.done[index] + n_more)
 
+    def is_respelled(self, index: int) -> bool:
+        """Whether an input has had a sentence placed that is not spelled as the text is."""
+        return self._damage[index].has(RESPELLED)
+
     def step(self, size: int) -> None:
         """Place up to so many more bytes of text, and what differs if they reach a difference."""
         look_back = _LOOK_BACK * self._lenient

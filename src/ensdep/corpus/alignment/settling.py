@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Int64, Mask, word_indices
-from .diff import SENTENCE_BREAK, Runs, Window, joined
+from .diff import SENTENCE_BREAK, Runs, Window
 from .merging import Graph, Node
 
 
@@ -39,7 +39,7 @@ def settle(windows: Sequence[Window], lowered: Sequence[Window], needed: int) ->
         is_wanted[node.ids], is_beaten[node.ids] = len(node.owners) >= needed, False
     is_kept = _whole_sentences(order, rows, windows, is_wanted, is_beaten)
     kept = order[is_kept[order]]
-    positions = np.full(len(is_kept), -1)
+    positions = np.full(len(is_kept), -2)
     positions[kept] = np.arange(len(kept))
 
     def disputed(node: Node) -> Disputed:
@@ -74,6 +74,8 @@ def _whole_sentences(
         return result
 
     is_covered = covered(is_wanted)
+    if np.array_equal(is_covered, is_wanted):
+        return is_covered
     for row, own in sorted(inputs, key=lambda each: (each[0].tolist(), each[1].tolist())):
         # One input's sentence may run on into text that only it has.
         is_needed = np.logical_or.reduceat((is_wanted & ~is_covered)[row], own[:-1])
@@ -101,6 +103,7 @@ def _spelling(windows: Sequence[Window], rows: Sequence[Int64], size: int) -> Fl
 
 
 def _runs(positions: Int64) -> Runs:
-    """From where each of our bytes is, or -1."""
-    own = np.flatnonzero(positions >= 0)
-    return joined(np.stack([own, positions[own], np.ones_like(own)], axis=1).astype(np.int64))
+    """From where each of our bytes is, or -2."""
+    edges = np.flatnonzero(np.diff(positions, prepend=-2, append=-2) != 1)
+    runs = np.stack([edges[:-1], positions[edges[:-1]], np.diff(edges)], axis=1).astype(np.int64)
+    return np.asarray(runs[runs[:, 1] >= 0])
