@@ -257,6 +257,7 @@ def test_the_command_takes_files_and_folders_and_sums_up(tmp_path, capsys):
         "round2": marked(text[text.index("# sent_id = s3") :]) + answer(upos="PRON _ _ _"),
     }
     (tmp_path / "round1").mkdir()
+    (tmp_path / "round1" / "questions.html").write_text("<!doctype html>", encoding="utf-8")
     for name, content in contents.items():
         (tmp_path / f"{name}.conllu").write_text(content, encoding="utf-8")
     names = "a.conllu", "b.conllu", "round1", "round2.conllu", "out.conllu"

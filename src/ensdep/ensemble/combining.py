@@ -131,7 +131,8 @@ def listed_corrections(corrected: Corrected) -> list[Any]:
         if all(isinstance(each, Corpus) or is_file(each) for each in corrected):
             return [file for each in corrected for file in listed_corrections(each)]
     elif _is_folder(corrected):
-        return [corrected, *files_in(path_name(corrected)).values()]
+        files = files_in(path_name(corrected)).values()
+        return [corrected, *(each for each in files if not each.endswith(".html"))]  # review's page
     return [] if corrected is None else [corrected]
 
 

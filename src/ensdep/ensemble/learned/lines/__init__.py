@@ -1,4 +1,4 @@
-"""The lines of the inputs, as arrays of byte strings that are worked on without the GIL."""
+"""What the lines of the inputs hold: columns as codes, and all else as arrays of byte strings."""
 
 from .lines import MARKS, Lines
 from .strings import Strings, join, ranks_among_equal
