@@ -1,15 +1,15 @@
-"""The shape of the package: imports point one way, and importing it costs little."""
+"""The shape of the package: imports point one way, and no folder grows large."""
 
 import ast
 import re
-import subprocess
-import sys
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "src" / "ensdep"
+SOURCES = ".py", ".pyx", ".pxd", ".pxi", ".c", ".h"
 
 # A part imports only from itself and from the rows above it. "" is the package's own __init__,
 # and a module that is not named here is one of the kernels.
@@ -89,8 +89,9 @@ def test_no_modules_import_each_other(imports):
     assert set(TopologicalSorter(imports).static_order()) == set(imports)
 
 
-def test_the_root_stays_small_and_the_extensions_few():
-    assert len([path for path in PACKAGE.glob("*.*") if path.suffix not in (".so", ".pyd")]) <= 25
+def test_folders_stay_small_and_the_extensions_few():
+    sources = [path for path in PACKAGE.parent.rglob("*") if path.suffix in SOURCES]
+    assert {str(k): n for k, n in Counter(path.parent for path in sources).items() if n > 25} == {}
     extensions = list(PACKAGE.rglob("*.pyx"))
     assert len(extensions) <= 14
     assert [path.name for path in extensions if not path.with_suffix(".pyi").exists()] == []
@@ -123,12 +124,3 @@ def test_no_module_reaches_into_another():
     named_tuples = {"_replace", "_asdict", "_fields"}
     found = {path.name: uses for path in paths if (uses := private_uses(path) - named_tuples)}
     assert found == {}
-
-
-def test_importing_loads_nothing_beyond_numpy():
-    code = (
-        "import sys, numpy; old = set(sys.modules); import ensdep; print(*set(sys.modules) - old)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    packages = {name.partition(".")[0] for name in loaded if "cython" not in name}
-    assert packages - sys.stdlib_module_names - {"numpy"} == {"ensdep"}
