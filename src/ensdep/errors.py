@@ -5,7 +5,6 @@ those as its options.
 """
 
 import sys
-import traceback
 import warnings
 
 _PASSED_OVER = ("ensdep", "contextlib", "dataclasses", "functools")
@@ -35,9 +34,7 @@ class InputWarning(UserWarning):
 
 def warn(message: str, category: type[Warning] = InputWarning) -> None:
     """Warn at the line that called into this package, however deep the cause lies."""
-    level = 1
-    for frame, _ in traceback.walk_stack(sys._getframe()):
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _PASSED_OVER:
-            break
-        level += 1
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _PASSED_OVER:
+        frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
