@@ -26,6 +26,14 @@ _MUCH_DISAGREEMENT = 0.1  # of the words
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_files(parser)
     options.add_output(parser, confidence="each word's probability of being right")
+    add_combining(parser)
+    options.add_gold(parser, required=False, help="score each parser and the result against it")
+    options.add_scoring(parser)
+    options.add_report(parser)
+
+
+def add_combining(parser: argparse.ArgumentParser) -> None:
+    """The options that `ensdep review` has too."""
     parser.add_argument(
         "--corrected",
         action="append",
@@ -47,29 +55,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_learned_model(parser)
     options.add_roots(parser)
     options.add_threads(parser)
-    options.add_gold(parser, required=False, help="score each parser and the result against it")
-    options.add_scoring(parser)
-    options.add_report(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def combining(args: argparse.Namespace) -> dict[str, Any]:
+    """The options of `add_combining` as keywords, but for the base, which is one of the inputs."""
     if args.no_order_check and args.model is None:
         raise InputError("--no-order-check goes only with --model")
     if args.all_checked and not args.corrected:
         raise InputError("--all-checked goes only with --corrected")
+    names = "corrected", "all_checked", "trust", "model", "single_root", "threads"
+    return {name: getattr(args, name) for name in names} | {"check": not args.no_order_check}
+
+
+def run(args: argparse.Namespace) -> None:
     report = combine_files(
         options.inputs(args),
         options.destination(args),
-        corrected=args.corrected,
-        all_checked=args.all_checked,
-        trust=args.trust,
-        model=args.model,
-        check=not args.no_order_check,
-        single_root=args.single_root,
         output_format=args.output_format,
         confidence=args.confidence,
-        threads=args.threads,
         scoring=options.scoring(args),
+        **combining(args),
     )
     record = _record(report.summary) | {"next": _questions(args, report.summary)}
     print_run(args, report, record)

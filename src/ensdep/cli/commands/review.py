@@ -15,6 +15,7 @@ from ...ensemble.review.disputes import COLUMNS
 from ...jobs import review_files
 from .. import options
 from ..output import STANDARD_OUTPUT, Figure, Table, percent, print_json, print_tables
+from .combine import add_combining, combining
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,15 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="do not rank, but keep the sentences whose mean confidence is at least P",
     )
-    parser.add_argument(
-        "--corrected", action="append", metavar="GOLD", help="answers and corrections so far"
-    )
-    parser.add_argument("--all-checked", action="store_true", help="as in `ensdep combine`")
-    parser.add_argument("--trust", metavar="FILE", help="as in `ensdep combine`")
-    parser.add_argument("--base", metavar="FILE", help="as in `ensdep combine`")
-    options.add_learned_model(parser)
-    options.add_roots(parser)
-    options.add_threads(parser)
+    add_combining(parser)
     options.add_report(parser, json="and not as a table")
 
 
@@ -74,13 +67,7 @@ def run(args: argparse.Namespace) -> None:
         options.inputs(args),
         args.output,
         Criteria(args.top, args.per_word, args.min_confidence, args.doubt, *asking),
-        corrected=args.corrected,
-        all_checked=args.all_checked,
-        trust=args.trust,
-        model=args.model,
-        check=not args.no_order_check,
-        single_root=args.single_root,
-        threads=args.threads,
+        **combining(args),
     )
     file = sys.stderr if args.output in STANDARD_OUTPUT else sys.stdout
     if args.json:
