@@ -176,7 +176,9 @@ def test_answers_always_allow_a_tree(visit, cli):
 def test_a_whole_sentence_counts_once_it_is_confirmed(visit, cli):
     files = write_parsers(chain("abcd"), chain("abcd", {4: (1, "obj")}))
     page = visit("--top 1", files)
-    press(page, "1", "a")
+    press(page, "e")
+    assert page.inner_text("#prompt") == "Is the whole tree right?"
+    press(page, "b", "1", "a")
     page.keyboard.type("2\n")
     enter(page, 3, "det")
     assert "no tree" in page.inner_text("#errors") and page.is_disabled("#options button")
@@ -185,6 +187,7 @@ def test_a_whole_sentence_counts_once_it_is_confirmed(visit, cli):
     page.keyboard.type("3\n")
     enter(page, 1, "nsubj")
     press(page, "1")
+    assert page.inner_text("#outcome") == "1 of 1 confirmed."
     assert [row[6] for row in saved(page)[0]] == ["0", "3", "1", "1"]
     cli("combine --corrected answers.conllu --confidence -o best.conllu", *files)
     best = ensdep.read("best.conllu")

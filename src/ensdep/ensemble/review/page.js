@@ -4,6 +4,10 @@
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const questions = data.questions;
+const trees = questions.filter(({ column }) => column === "tree");
+const treeOf = (question) => trees.find(({ sentence }) => sentence === question?.sentence);
+// Where whole sentences are checked, the questions about their words only lead up to that.
+const goals = trees.length ? trees : questions;
 const editor = $("editor").elements;
 
 const TAGS = { lemma: "lemma", upos: "UPOS", xpos: "XPOS", feats: "features" };
@@ -260,7 +264,7 @@ function drawTree(question, words, dir, proposed, classOf) {
     )
   );
   const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  const row = element("div", { className: isWhole ? "words whole" : "words" }, svg, ...boxes);
+  const row = element("div", { className: "words" }, svg, ...boxes);
   figure.dir = dir;
   figure.replaceChildren(row);
   // An arc to the next word needs room for its label.
@@ -390,11 +394,13 @@ function showQuestion(question) {
       ? [`Which ${TAGS[column]} for `, form, "?"]
       : ["Where does ", form, " attach?"]),
   );
+  const broken = errors.map(([id, rule]) => `word ${id} ${RULES[rule] ?? `breaks ${rule}`}`);
   $("errors").textContent = fault.length
     ? `This is no tree: change the head of word ${fault.join(" or ")}.`
-    : errors.map(([id, rule]) => `Invalid UD: word ${id} ${RULES[rule] ?? `breaks ${rule}`}.`).join(
-      " ",
-    );
+    : broken.length
+    ? `Invalid UD: ${broken.join("; ")}.`
+    : "";
+  $("question").className = isWhole ? "whole" : "";
   $("options").replaceChildren(...options.map(({ value, text, key, choose }) => {
     const ariaPressed = isSame(value, answerTo(question));
     const properties = { onclick: choose, ariaPressed, disabled: fault.length > 0 };
@@ -436,12 +442,15 @@ function showQuestion(question) {
 }
 
 function show() {
-  const question = questions[state.at], nOpen = questions.filter(isOpen).length;
-  const count = `${questions.length - nOpen} of ${questions.length} answered`;
-  $("place").textContent = question ? `Question ${state.at + 1}` : "The end";
+  const question = questions[state.at], total = goals.length, nOpen = goals.filter(isOpen).length;
+  const count = `${total - nOpen} of ${total} ${trees.length ? "confirmed" : "answered"}`;
+  const place = trees.length
+    ? `Sentence ${trees.indexOf(treeOf(question)) + 1}`
+    : `Question ${state.at + 1}`;
+  $("place").textContent = question ? place : "The end";
   $("count").textContent = count + (state.isSaved ? "" : ", not yet saved to a file");
-  Object.assign($("progress"), { max: questions.length || 1, value: questions.length - nOpen });
-  $("outcome").textContent = questions.length ? `${count}.` : "There is nothing to ask.";
+  Object.assign($("progress"), { max: total || 1, value: total - nOpen });
+  $("outcome").textContent = total ? `${count}.` : "There is nothing to ask.";
   $("tally").replaceChildren(
     ...tally().map(({ name, right, judged }) =>
       element("li", {}, bold(name), ` right in ${right} of ${judged}`)
@@ -454,6 +463,7 @@ function show() {
     $("unfold").hidden =
       !question;
   $("end").hidden = Boolean(question);
+  $("to-tree").hidden = !(question?.word && trees.length);
   $("resume").hidden = !nOpen;
   $("back").disabled = state.at === 0;
   $("save").disabled = Object.values(state.answers).every((value) => value === undefined);
@@ -557,7 +567,8 @@ function onKey(event) {
 
 $("back").onclick = () => go(state.at - 1);
 $("skip").onclick = () => go(state.at + 1);
-$("resume").onclick = () => go(questions.findIndex(isOpen));
+$("resume").onclick = () => go(questions.indexOf(goals.find(isOpen)));
+$("to-tree").onclick = () => go(questions.indexOf(treeOf(questions[state.at])));
 $("cancel").onclick = () => go(state.at);
 $("clear").onclick = () => go(state.at, setAnswer(questions[state.at], undefined));
 $("other").onclick = () => edit(questions[state.at].word || 1);
