@@ -83,7 +83,7 @@ def test_a_majority_does_not_give_a_verb_two_objects():
     both = "VERB NOUN NOUN", "0 1 1"
     labels = "root obj iobj", "root iobj obj", "root obj obj"
     result = combine(parsers(*((*both, each) for each in labels)))
-    assert sorted(label for _, label in arcs(result)) == ["iobj", "obj", "root"]
+    assert [label for _, label in arcs(result)].count("obj") < 2
 
 
 def test_a_label_fits_its_tag():

@@ -89,6 +89,9 @@ def with_quality(example: Examples, qualities: np.ndarray) -> Examples:
 def train_task(task: str, folds: list[list[Examples]]) -> list[Scorer]:
     """One scorer without each fold, and last one with all. `folds` is changed, to save memory."""
     models = [*range(data.N_FOLDS), None]
+    if task == UNDISPUTED:
+        inputs = folds[0][0].names, [*folds[0][0].categories]
+        return [Scorer(train_network(joined(folds, k), *inputs, UNDISPUTED_RECIPE)) for k in models]
     first_recipe, recipe = RECIPES[task]
     inputs = first_pass_inputs(folds[0][0])
     firsts = [train_network(joined(folds, each), *inputs, first_recipe) for each in models]
@@ -135,20 +138,21 @@ def stage_examples(
 
 
 def train(folder: Path, cache: Path) -> list[dict[str, Scorer]]:
-    """A model without each fold, and last one with all. The examples are kept in `cache`."""
+    """A model without each fold, and last one with all. `cache` keeps each step's result."""
     models: list[dict[str, Scorer]] = [{} for _ in range(data.N_FOLDS + 1)]
+    examples: dict[str, list[list[Examples]]] = {}
     for tasks in STAGES:
-        examples = stage_examples(folder, cache, tasks, models)
         for task in tasks:
-            folds = examples.pop(task)
-            for fold, model in enumerate(models):
+            path = cache / f"scorers-{task}.pickle"
+            if not path.exists():
+                examples = (
+                    examples if task in examples else stage_examples(folder, cache, tasks, models)
+                )
+                path.write_bytes(pickle.dumps(train_task(task, examples.pop(task))))
+            for model, scorer in zip(models, pickle.loads(path.read_bytes()), strict=True):
                 if task == UNDISPUTED:
-                    pools = joined(folds, fold if fold < data.N_FOLDS else None)
-                    inputs = pools[0].names, [*pools[0].categories]
-                    scorer = Scorer(train_network(pools, *inputs, UNDISPUTED_RECIPE))
                     model["arc"] = replace(model["arc"], undisputed=scorer)
-            if task != UNDISPUTED:
-                for model, scorer in zip(models, train_task(task, folds), strict=True):
+                else:
                     model[task] = scorer
     return models
 

@@ -97,7 +97,7 @@ class ArcEvidence:
         self.support = support.astype(np.float32).T
         self.on_tag = np.pad(context.agreeing["upos"].T, [(0, 0), (0, 1)]).T
         doubt = self.doubt = np.cumsum(np.minimum(context.breaks, 1 - context.breaks))
-        self.sentence_doubt = doubt[offsets[1:]] - np.append(0, doubt)[offsets[:-1]]
+        self.sentence_doubt = doubt[offsets[1:]] - np.pad(doubt, (1, 0))[offsets[:-1]]
 
     def chances(self, decide: Decide) -> Floats:
         """Each candidate's probability. Most words are undisputed, and those need few features."""
@@ -185,7 +185,7 @@ class _Part:
             "one parser": np.full(len(words), n_undisputed == len(whole.shares)),
             "labelled": self._labels >= 0,
             "certain token": certainty[words],
-            "certain head token": np.append(certainty, 1)[parents],
+            "certain head token": np.append(certainty, np.float64(1))[parents],
             "head's own share": whole.tree_shares[parents],
             "neighbours' own share": whole.tree_shares[words - 1] + whole.tree_shares[words + 1],
             "agreement on the sentence": weighted(whole.around, main)[words],

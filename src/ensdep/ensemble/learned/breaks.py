@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...corpus.arrays import Int64, Mask
+from ...corpus.arrays import Int64, Mask, bounds
+from ...limits import MAX_WORDS
 from . import evidence
+from ._groups import best_of
 from .choices import Choices, Decide, Floats, Template, by_parser, numbered
 from .matching import Match
 from .passage import Passage
@@ -41,12 +43,34 @@ def vote_breaks(
     if len(disputed):
         votes = proposers, cast.astype(np.float32)
         chances[disputed] = decide(_choices(passage, segmented, matches, *votes, disputed))
+        _split_runs(chances, proposers, cast, disputed)
     for given in passage.base, passage.gold if corrected else None:
         if given:
             known = given.covers(positions, positions)
             chances[known] = np.isin(positions[known], np.concatenate(given.sentence_spans))
     chances[[0, -1]] = 1
     return np.flatnonzero(chances > 0.5), chances
+
+
+def _split_runs(chances: Floats, proposers: Floats, cast: Mask, disputed: Int64) -> None:
+    """Parsers that never break at the same place outvote every break, so some must be forced.
+
+    A sentence is split if every parser has three or more in it, or if it is too long to decode.
+    """
+    counts = np.cumsum(proposers[disputed] + 2 * ~cast[disputed], axis=0, dtype=np.int64)
+    counts = np.pad(counts, [(1, 0), (0, 0)])
+    while True:
+        breaks = np.flatnonzero(chances > 0.5)
+        firsts, stops = np.searchsorted(disputed, [breaks[:-1] + 1, breaks[1:]])
+        is_run = ((counts[stops] - counts[firsts]).min(axis=1) >= 2) | (np.diff(breaks) > MAX_WORDS)
+        runs = np.flatnonzero(is_run & (firsts < stops))
+        if not len(runs):
+            return
+        # The likeliest break in the middle half, so that few rounds are needed.
+        firsts, sizes = firsts[runs], (stops - firsts)[runs]
+        firsts, sizes = firsts + sizes // 4, sizes - sizes // 4 * 2
+        places = disputed[np.repeat(firsts - bounds(sizes)[:-1], sizes) + np.arange(sizes.sum())]
+        chances[places[best_of(chances[places], np.repeat(runs, sizes))]] = 0.501
 
 
 def _choices(
@@ -101,7 +125,8 @@ def _choices(
         "before lower case": np.fromiter(map(str.islower, following), bool),
         "before a word": np.fromiter(map(str.isalnum, following), bool),
     }
-    for name, context in ("after", np.append(-1, forms) + 1), ("before", np.append(forms, -1) + 1):
+    padded = np.pad(forms.astype(np.int64) + 1, 1)
+    for name, context in ("after", padded[:-1]), ("before", padded[1:]):
         met = np.bincount(context)[context[places]] - 1
         seen = np.bincount(context, shares)[context[places]] - shares[places]
         features[f"usual {name} this form"] = seen / (met + 1)

@@ -6,7 +6,7 @@ Other label sets leave the relations at 0, and other tag sets the tags.
 import numpy as np
 
 from ...._cached import cached_property
-from ....corpus.arrays import Int32, Int64
+from ....corpus.arrays import Int32, Int64, bounds
 from ..arcs import ArcVotes
 from ..choices import Group, Integers
 from ..passage import Passage, Words
@@ -37,7 +37,8 @@ class Syntax:
         self.of_label = relation_codes(passage.names["deprel"]) * np.int32(passage.is_ud)
         self.relations = self.of_label.take(votes.labels)
         """``(parsers, words)``."""
-        self._tags = np.append(self.morphology.tags.take(words.columns["upos"]), _ROOT_TAG)
+        tags = self.morphology.tags.take(words.columns["upos"])
+        self._tags = np.append(tags, np.int32(_ROOT_TAG))
 
     def categories(self, words: Int64, parents: Int64, relations: Int32, reach: Int64) -> Group:
         return {
@@ -112,7 +113,7 @@ class Syntax:
         high = np.maximum(words, parents)
         found: Group = {}
         for name, members in _BETWEEN.items():
-            before = np.append(0, np.cumsum(bits(members, UPOS) >> tags & 1))
+            before = bounds(bits(members, UPOS) >> tags & 1)
             found[f"{name} between"] = np.minimum(before[high] - before[low], 3) / 2
         # The next and the last word with each word's tag tell whether a nearer one was passed over.
         order = np.argsort(tags.astype(np.uint8), kind="stable")
