@@ -122,6 +122,7 @@ def test_a_mask_or_a_list_stands_in_for_lengths(name):
         results.append(kl_divergence(matrices, [m * 0.3 for m in matrices], projective=True))
     else:
         results.append(FUNCTIONS[name](matrices, None, projective=True))
+    results.append(FUNCTIONS[name](scores, mask.long(), projective=True))
     for result in results:
         torch.testing.assert_close(result, expected)
         sums = [x.square().sum() for x in (result, expected)]
@@ -298,5 +299,7 @@ def test_bad_arguments():
             entropy(torch.zeros(1, 2, 2), lengths, projective=True)
     with pytest.raises(ensdep.InputError, match="shape"):
         entropy(torch.zeros(2, 3), projective=True)
+    with pytest.raises(ensdep.InputError, match="the limit"):
+        entropy(torch.zeros(1).half().expand(10**6, 10**6), projective=True)
     with pytest.raises(ensdep.InputError, match="reduction"):
         tree_crf_loss(torch.zeros(2, 2), [0, 0], projective=True, reduction="median")

@@ -82,7 +82,7 @@ class Module(torch.nn.Module):
 
 
 def exported(function, *, strict=False, decompose=False):
-    batch, side = torch.export.Dim("batch", min=2), torch.export.Dim("side", min=3, max=512)
+    batch, side = torch.export.Dim("batch"), torch.export.Dim("side", min=3, max=512)
     shapes = {0: batch, 1: side, 2: side}, {0: batch, 1: side}, {0: batch}
     with torch.no_grad():
         program = torch.export.export(
@@ -176,6 +176,12 @@ def test_a_list_of_matrices_is_captured():
 
     scores = inputs(2, 5, seed=1)[0]
     assert make_fx(decode)(inputs(2, 5)[0])(scores).tolist() == decode(scores).tolist()
+
+
+def test_lengths_in_a_list_of_tensors_are_not_frozen():
+    graph = make_fx(lambda lengths: ensdep.mst(np.zeros((2, 5, 5)), list(lengths)))
+    heads = graph(torch.tensor([4, 4]))(torch.tensor([1, 2]))
+    assert heads.tolist() == ensdep.mst(np.zeros((2, 5, 5)), [1, 2]).tolist()
 
 
 def test_a_graph_reports_bad_scores_when_it_runs():

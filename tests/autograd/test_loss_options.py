@@ -8,7 +8,6 @@ torch = pytest.importorskip("torch", reason="torch is not installed")
 
 from ensdep.autograd import sibling_log_partition, tree_crf_loss  # noqa: E402
 
-pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in subtract")
 with_and_without_siblings = pytest.mark.parametrize("second_order", [False, True])
 
 
@@ -107,7 +106,7 @@ def test_the_sibling_loss_is_a_difference_of_two_sums(single_root):
 
 @with_and_without_siblings
 @pytest.mark.parametrize("mask", [-1e9, -1e30])
-@pytest.mark.parametrize(("score", "expected"), [(-3, math.log(1 + math.exp(3)))])
+@pytest.mark.parametrize(("score", "expected"), [(-3, math.log(1 + math.exp(3))), (-1e4, 1e4)])
 def test_a_mask_that_every_tree_needs_leaves_the_loss(second_order, mask, score, expected):
     arcs = torch.tensor([[0, 0, 0], [mask, 0, mask], [score, 0, 0]])
     scores = [arcs, torch.zeros(3, 3, 3)][: 1 + second_order]

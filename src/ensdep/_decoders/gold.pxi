@@ -26,7 +26,7 @@ cdef double score_gold(
     if faults & CYCLE:
         fault = "has a cycle"
     elif faults & MANY_ROOTS and sentence.single_root:
-        fault = "has several roots; pass single_root=False"
+        fault = "has several roots; pass `single_root=False`"
     elif projective and n_words and has_crossing(scratch + 1, n_words, scratch + n_words + 1):
         if skip_crossing:
             return -INFINITY
@@ -48,7 +48,8 @@ def subtract_gold(
 ):
     """Refuse gold of probability 0, and return each tree's total and each sentence's words.
 
-    The total is NaN for a partial tree, and -inf for one that `skip_crossing` lets pass.
+    The total is NaN for a partial tree, and -inf for one that `skip_crossing` lets pass. A third
+    result is the largest magnitude among them, or NaN.
 
     `heads` is an int64 array, which is left fit to be `fixed`. The whole trees' arcs are subtracted
     from `marginals`, unless that is None.
@@ -59,6 +60,7 @@ def subtract_gold(
     totals, scratch = np.empty((count,) * batch.batched), np.empty(4 * side, np.int32)
     sizes = np.empty((count,) * batch.batched, np.int64)
     cdef int64_t* n_words = int64s(sizes, count)
+    cdef double largest = 0
     cdef double* total = doubles(totals, count)
     cdef int32_t* column = int32s(scratch, 0)
     cdef int64_t* gold = int64s(heads, count * side)
@@ -71,6 +73,8 @@ def subtract_gold(
         total[index] = score_gold(
             &batch, index, projective, skip_crossing, gold + index * side, column
         )
+        if isnan(total[index]) or abs(total[index]) > largest:
+            largest = abs(total[index])
         if not cells or isnan(total[index]) or total[index] == -INFINITY:
             continue
         for word in range(1, n_words[index] + 1):
@@ -79,4 +83,4 @@ def subtract_gold(
                 (<double*>cells)[at] -= 1
             else:
                 (<float*>cells)[at] -= 1
-    return totals, sizes
+    return totals, sizes, largest

@@ -1,16 +1,20 @@
 """Arrays from whatever the caller holds, and tensors back for tensors. torch is never imported."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 class CaptureError(InputError):
@@ -59,10 +63,13 @@ def captured(name: str, *arguments: Any, **options: Any) -> Any:
     return getattr(import_module("ensdep.autograd._decoders"), name)(*arguments, **options)
 
 
-def _has_mask(value: object) -> bool:
+def _parts(value: object) -> list[object]:
+    """Whatever nested lists hold, but for rows of plain numbers and arrays."""
     if not isinstance(value, list | tuple):
-        return hasattr(value, "filled")
-    return not set(map(type, value)) <= {int, float, np.ndarray} and any(map(_has_mask, value))
+        return [value]
+    if set(map(type, value)) <= {int, float, np.ndarray}:
+        return []
+    return [part for each in value for part in _parts(each)]
 
 
 def _from_dlpack(value: Any) -> Any:
@@ -83,7 +90,8 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
     """Return ``value`` as an array that shares its memory where it can."""
     if type(value) is np.ndarray and value.dtype.isbuiltin != 2:
         return value
-    if is_tensor(value) and _is_captured(value):
+    parts = _parts(value)
+    if any([is_tensor(part) and _is_captured(part) for part in parts]):
         raise CaptureError(
             f"{name}: this function cannot be exported, traced or transformed by torch, and a "
             "trace would record its result as a constant. Call it outside that part"
@@ -95,7 +103,7 @@ def as_array(value: Any, name: str) -> NDArray[Any]:
             if value.is_floating_point() and value.element_size() < 4:
                 value = value.detach().float()  # NumPy has no bfloat16
             value = value.detach().cpu().resolve_neg().numpy()
-        elif _has_mask(value):
+        elif any([hasattr(part, "filled") for part in parts]):
             raise TypeError("it is a masked array; call filled() on it first")
         array = np.asarray(value)
     except (TypeError, ValueError, RuntimeError, BufferError) as error:

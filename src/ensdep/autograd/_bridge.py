@@ -14,12 +14,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from .._decoders.tensors import is_eager
 
 _library = torch.library.Library("ensdep", "DEF")
+_NARROW = {torch.float16, torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Operator:
 
     overload: Any
     kernel: Callable[..., Sequence[Any]]
-    names: Sequence[str]  # of the arguments
+    tensors: dict[str, int]  # the name and place of each argument that is a tensor or None
     ndim: int  # of the first argument, for one sentence
     n_scores: int = 0
     n_counts: int = 0
@@ -41,14 +43,17 @@ class Operator:
     hessian: Callable[..., Sequence[Tensor | None]] | None = None
     """Takes the arguments, the counts and a direction for each gradient, and gives the products."""
 
-    def __call__(self, *arguments: Any) -> Sequence[Tensor]:
-        if torch.compiler.is_compiling() or not _is_plain(arguments[0]):
-            return self.overload(*arguments)
-        return self.with_autograd(*arguments)
+    def __call__(self, *arguments: Any, divisor: int = 0) -> Sequence[Tensor]:
+        """With a `divisor`, the value is the sum over all sentences, divided by it."""
+        if not torch.compiler.is_compiling() and _is_plain(arguments[0]):
+            return self.with_autograd(*arguments, divisor=divisor)  # A second node would cost more.
+        first, *rest = self.overload(*arguments)
+        return [first.sum() / divisor if divisor > 0 else first, *rest]
 
-    def with_autograd(self, *arguments: Any, is_transformed: bool = False) -> Sequence[Tensor]:
-        # `Function.apply` spends more on binding its arguments than a kernel does on a batch.
-        apply = _Node.apply if is_transformed else super(torch.autograd.Function, _Node).apply
+    def with_autograd(
+        self, *arguments: Any, divisor: int = 0, is_transformed: bool = False
+    ) -> Sequence[Tensor]:
+        apply = _Node.apply if is_transformed else _apply_at_once
         if (
             self.n_scores
             and not (arguments[-1] or self.is_detached)
@@ -56,17 +61,26 @@ class Operator:
             # Under vmap a tensor does not show that it requires a gradient.
             and (is_transformed or any([each.requires_grad for each in self.scores(arguments)]))
         ):
-            return apply(self, *arguments[:-1], True)[: 1 + self.n_counts]
-        return apply(self, *arguments)
+            return apply(self, divisor, *arguments[:-1], True)[: 1 + self.n_counts]
+        return apply(self, divisor, *arguments)
 
     def scores(self, arguments: Sequence[Any]) -> list[Tensor]:
         return [each for each in arguments[: self.n_scores] if each is not None]
 
-    def run(self, *arguments: Any) -> list[Tensor]:
-        arrays = [_array(each) if isinstance(each, Tensor) else each for each in arguments]
-        results = [torch.from_numpy(result) for result in self.kernel(*arrays)]
+    def run(self, *arguments: Any, divisor: int = 0) -> list[Tensor]:
+        arrays = list(arguments)
+        for at in self.tensors.values():
+            if (tensor := arguments[at]) is not None:
+                arrays[at] = (tensor.float() if tensor.dtype in _NARROW else tensor).numpy(
+                    force=True
+                )
+        first, *rest = self.kernel(*arrays)
         if self.n_scores:
-            results[0] = results[0].to(_precision(self.scores(arguments)))
+            dtype = "f" if _is_single(self.scores(arguments)) else "d"
+            first = np.asarray(np.add.reduce(first, None) / divisor if divisor else first, dtype)
+        for gradient in rest[self.n_counts :] if divisor > 1 else ():
+            gradient *= 1 / divisor
+        results = list(map(torch.from_numpy, (first, *rest)))
         return results if arguments[0].is_cpu else [r.to(arguments[0].device) for r in results]
 
     def shapes(self, n_trees: int, *arguments: Any) -> list[Tensor]:
@@ -75,7 +89,9 @@ class Operator:
         if not scores:
             heads = first.shape[: len(batch) + 1]
             return [first.new_empty(heads, dtype=torch.int64) for _ in range(n_trees)]
-        empty = partial(first.new_empty, dtype=_precision(scores))
+        empty = partial(
+            first.new_empty, dtype=torch.float32 if _is_single(scores) else torch.float64
+        )
         counts = [empty(batch, dtype=torch.int64) for _ in range(self.n_counts)]
         return [empty(batch), *counts, *[empty(each.shape) for each in scores if arguments[-1]]]
 
@@ -88,8 +104,9 @@ def operator(
     def register(kernel: Callable[..., Sequence[Any]]) -> Operator:
         name = kernel.__name__
         _library.define(f"{name}({schema}) -> Tensor[]")
-        names = [argument.split()[-1] for argument in schema.split(",")]
-        made = Operator(getattr(torch.ops.ensdep, name).default, kernel, names, ndim, **fields)
+        typed = enumerate(map(str.split, schema.split(",")))
+        tensors = {argument: at for at, (kind, argument) in typed if kind.startswith("Tensor")}
+        made = Operator(getattr(torch.ops.ensdep, name).default, kernel, tensors, ndim, **fields)
         _library.impl(name, made.run, "CompositeExplicitAutograd")
         _library.impl(name, partial(made.shapes, n_trees), "Meta")
         _library.impl(name, made.with_autograd, "Autograd")
@@ -104,72 +121,79 @@ def _is_plain(tensor: Tensor) -> bool:
     return type(tensor) is Tensor and not tensor.is_meta and is_eager()
 
 
-def _array(tensor: Tensor) -> Any:
-    is_narrow = tensor.dtype.is_floating_point and tensor.dtype.itemsize < 4
-    return (tensor.float() if is_narrow else tensor).numpy(force=True)
-
-
-def _precision(scores: list[Tensor]) -> torch.dtype:
-    is_narrow = all([each.dtype.is_floating_point and each.dtype.itemsize <= 4 for each in scores])
-    return torch.float32 if is_narrow else torch.float64
+def _is_single(scores: list[Tensor]) -> bool:
+    """Whether the results are float32, and not float64."""
+    return all([each.dtype is torch.float32 or each.dtype in _NARROW for each in scores])
 
 
 class _Node(torch.autograd.Function):
     """The gradients are results too, so that an unknown second derivative fails, and is not 0."""
 
     @staticmethod
-    def forward(operator: Operator, *arguments: Any) -> tuple[Tensor, ...]:
-        if _is_plain(arguments[0]):
-            return tuple(operator.run(*arguments))
+    def forward(operator: Operator, divisor: int, *arguments: Any) -> tuple[Tensor, ...]:
+        if divisor or _is_plain(arguments[0]):
+            return tuple(operator.run(*arguments, divisor=divisor))
         with torch._C._AutoDispatchBelowAutograd():
             return tuple(operator.overload(*arguments))
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-        ctx.operator, *arguments = inputs
-        if ctx.operator.is_detached:
+        operator, divisor, *options = inputs
+        places = [at for at in range(operator.n_scores) if options[at] is not None]
+        saved = list(output[1:])
+        for at in operator.tensors.values():
+            if operator.hessian:
+                saved.append(options[at])
+            options[at] = None
+        if operator.is_detached:
             ctx.mark_non_differentiable(*output)
         ctx.set_materialize_grads(False)
-        kept = [each if isinstance(each, Tensor) else None for each in arguments]
-        ctx.places = [at for at in range(ctx.operator.n_scores) if kept[at] is not None]
-        ctx.options = [None if isinstance(each, Tensor) else each for each in arguments]
-        ctx.save_for_backward(*output[1:], *kept * (ctx.operator.hessian is not None))
+        ctx.save_for_backward(*saved)
+        ctx.call = operator, divisor, options, places
 
     @staticmethod
     def backward(ctx: Any, outer: Tensor | None, *rest: Tensor | None) -> tuple[Any, ...]:
-        operator, saved = ctx.operator, ctx.saved_tensors
+        (operator, divisor, options, places), saved = ctx.call, ctx.saved_tensors
         counts, directions = saved[: operator.n_counts], rest[operator.n_counts :]
-        results: list[Tensor | None] = [None] * (1 + len(ctx.options))
+        results: list[Tensor | None] = [None] * len(options)
         if any([direction is not None for direction in directions]):
             if operator.hessian is None:
                 raise NotImplementedError(
                     "ensdep.autograd gives second derivatives of log_partition and tree_crf_loss "
                     "without siblings, and first derivatives only of the rest"
                 )
-            pairs = zip(saved[len(rest) :], ctx.options, strict=True)
-            arguments = [option if tensor is None else tensor for tensor, option in pairs]
+            tensors = dict(zip(operator.tensors.values(), saved[len(rest) :], strict=True))
+            arguments = [tensors.get(at, option) for at, option in enumerate(options)]
             products = operator.hessian(arguments, counts, directions)
-            results[1 : 1 + len(products)] = products
-        for at, gradient in zip(ctx.places, saved[len(counts) :], strict=False):
-            if outer is not None and ctx.needs_input_grad[1 + at]:
-                term = outer[(..., *[None] * (gradient.ndim - outer.ndim))] * gradient
-                results[1 + at] = term if results[1 + at] is None else term + results[1 + at]
-        return tuple(results)
+            results[: len(products)] = [product / (divisor or 1) for product in products]
+        for at, gradient in zip(places, saved[len(counts) :], strict=False):
+            if outer is not None and ctx.needs_input_grad[2 + at]:
+                factor = outer[(..., *[None] * (gradient.ndim - 1))] if outer.ndim else outer
+                term = factor * gradient
+                results[at] = term if results[at] is None else term + results[at]
+        return None, None, *results
 
     @staticmethod
-    def vmap(info: Any, axes: Sequence[Any], operator: Operator, *arguments: Any) -> Any:
+    def vmap(info: Any, axes: Sequence[Any], operator: Operator, _: int, *given: Any) -> Any:
         """The mapped axis becomes the batch, or part of it."""
-        batch: tuple[int, ...] = (info.batch_size,)
-        if is_batch := arguments[0].ndim - (axes[1] is not None) > operator.ndim:
-            batch += (arguments[0].shape[int(axes[1] == 0)],)
-
-        def merged(value: Any, axis: int | None, name: str) -> Any:
-            if not isinstance(value, Tensor):
-                return value
-            value = value.expand(batch[0], *value.shape) if axis is None else value.movedim(axis, 0)
-            if name == "lengths" and value.dtype != torch.bool and value.shape[1:] in ((), (1,)):
-                return value.flatten()  # One sentence's length may come with an axis or without.
-            return value.flatten(0, 1) if is_batch else value
-
-        results = operator.overload(*map(merged, arguments, axes[1:], operator.names))
+        arguments, size = list(given), info.batch_size
+        for at in operator.tensors.values():
+            if (value := given[at]) is not None:
+                axis = axes[2 + at]
+                arguments[at] = (
+                    value.expand(size, *value.shape) if axis is None else value.movedim(axis, 0)
+                )
+        batch = arguments[0].shape[: 1 + (arguments[0].ndim > 1 + operator.ndim)]
+        for name, at in operator.tensors.items():
+            if (value := arguments[at]) is not None:
+                # One sentence's length may come with an axis or without.
+                is_length = (
+                    name == "lengths" and value.dtype != torch.bool and value.shape[1:] == (1,)
+                )
+                arguments[at] = value.flatten(0, 1 if is_length else len(batch) - 1)
+        results = operator.overload(*arguments)
         return tuple(result.unflatten(0, batch) for result in results), (0,) * len(results)
+
+
+# `Function.apply` spends more on binding its arguments than a kernel does on a batch.
+_apply_at_once = super(torch.autograd.Function, _Node).apply

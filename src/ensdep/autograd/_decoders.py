@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .._decoders.labelled.groups import Groups, read_groups
+from .._decoders.labelled.groups import Groups, checked_groups
 from .._options import check_whole
 from ..errors import InputError
 from ..limits import MAX_LABELLED_EFFORT
@@ -111,7 +111,7 @@ def decode_labelled(
     tensor, *rest = _read(scores, lengths, **options)
     labels: list[int] = []
     ends = []
-    for group in read_groups(unique):
+    for group in checked_groups(unique):
         labels += group
         ends.append(len(labels))
     arcs, effort = _tensor(arc_scores, "arc_scores"), int(min(max_effort, 1 << 62))

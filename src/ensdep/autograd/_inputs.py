@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn.functional import pad
 
+from .._decoders.batches import check_size
 from .._decoders.tensors import as_array
 from .._options import check_whole
 from ..errors import InputError
@@ -28,6 +29,8 @@ def read_scores(
             shapes = "square matrices" if ndim == 2 else "cubes"
             raise InputError(f"{name}: a list must hold {shapes}, and lengths must be None")
         scores, lengths = padded(own, name, ndim), [each.shape[0] - 1 for each in own]
+    elif not torch.compiler.is_compiling():
+        check_size(scores, lengths, ndim)
     sizes = None if lengths is None else integers(lengths, "lengths", or_mask=True)
     return _widened(scores, name), sizes
 

@@ -55,12 +55,12 @@ class Loss(NamedTuple):
             expected = self.scores.shape[:-1]
             raise InputError(f"heads: expected shape {expected}, got {self.heads.shape}")
         heads, by_arcs = np.array(self.heads, np.int64, order="C"), self.siblings is None
-        gold, n_words = subtract_gold(
+        gold, n_words, largest = subtract_gold(
             self.scores, heads, self.lengths, self.projective, self.single_root,
             gradients[0] if gradients and by_arcs else None, self.skip_non_projective,
         )  # fmt: skip
-        if by_arcs and abs(gold).max(initial=0) < _LARGEST_TOTAL:  # and so not NaN
-            return [np.asarray(np.maximum(total - gold, 0)), n_words, *gradients]
+        if by_arcs and largest < _LARGEST_TOTAL:  # and so not NaN
+            return [np.maximum(total - gold, 0), n_words, *gradients]
 
         is_skipped, is_partial = gold == -np.inf, np.isnan(gold)
         if self.skip_non_projective and is_partial.any():  # Its arcs need not cross to be so.
@@ -146,7 +146,7 @@ class Loss(NamedTuple):
         )
         rest = self._replace(lengths=np.maximum(n_words, 0) * ~is_bad)
         loss, _, *gradients = rest._of_sound_scores()
-        loss[is_bad] = np.nan
+        loss = np.where(is_bad, np.nan, loss)
         for is_read, gradient in zip(are_read, gradients, strict=False):
             gradient[is_bad] = np.where(is_read[is_bad], np.nan, 0)
         return [loss, n_words, *gradients]

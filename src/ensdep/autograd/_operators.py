@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from torch import Tensor
 
 import ensdep
@@ -70,9 +69,9 @@ def _loss_hessian(arguments: Any, counts: Any, directions: Any) -> list[Tensor]:
 def _sums(scores: Any, projective: bool, rest: Any, siblings: Any = None) -> Arrays:
     options = {"projective": projective, "siblings": siblings, **_trees(*rest[:-1])}
     if not rest[-1]:
-        return [np.asarray(ensdep.log_partition(scores, **options))]
+        return [ensdep.log_partition(scores, **options)]
     value, marginals = ensdep.partition_and_marginals(scores, **options)
-    return [np.asarray(value), *([marginals] if siblings is None else marginals)]
+    return [value, *([marginals] if siblings is None else marginals)]
 
 
 @operator(
@@ -141,7 +140,6 @@ def sibling_crf_loss(*arguments: Any) -> Arrays:
 def dmv_log_partition(*arguments: Any) -> Arrays:
     root, attach, decision, siblings, lengths, order, threads, gradients = arguments
     if gradients:
-        value, *counts = valence.sums(*arguments[:-1])
-        return [np.asarray(value), *counts]
+        return valence.sums(*arguments[:-1])
     options = {"siblings": siblings, "order": order, "threads": threads}
-    return [np.asarray(ensdep.dmv.log_partition(root, attach, decision, lengths, **options))]
+    return [ensdep.dmv.log_partition(root, attach, decision, lengths, **options)]

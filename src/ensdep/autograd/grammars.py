@@ -45,8 +45,6 @@ def sibling_log_partition(
     arcs, sizes = read_scores(scores, lengths)
     pairs = read_beside(siblings, scores, "siblings", 3)
     heads = None if fixed is None else read_heads(fixed, scores, "fixed")
-    if heads is not None and heads.is_signed():
-        heads = heads.masked_fill(heads == -100, -1)
     rest = (sizes, heads, bool(single_root), read_threads(threads), False, False)
     return _operators.sibling_log_partition(arcs, pairs, True, *rest)[0]
 

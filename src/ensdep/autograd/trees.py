@@ -199,19 +199,20 @@ def tree_crf_loss(
     gold = read_heads(heads, scores, "heads")
     options = _options(projective, single_root, threads)
     rest = (gold, sizes, *options, bool(skip_non_projective), bool(allow_nan), False)
+    count = batch.shape[0] if batch.ndim == 3 else 1
+    # A traced size is no int, and must not become a constant.
+    is_known = isinstance(count, int) and not skip_non_projective
+    is_counted = reduction == "word_mean" or (reduction == "mean" and not is_known)
+    divisor = max(count, 1) if reduction == "mean" and is_known else int(reduction != "none")
     if siblings is None:
-        losses, n_words = _operators.tree_crf_loss(batch, *rest)
+        loss, n_words = _operators.tree_crf_loss(batch, *rest, divisor=divisor)
     else:
         pairs = read_beside(siblings, scores, "siblings", 3)
-        losses, n_words = _operators.sibling_crf_loss(batch, pairs, *rest)
-    if reduction == "none":
-        return losses
-    if reduction == "sum":
-        return losses.sum()
-    if reduction == "mean" and not skip_non_projective and losses.numel() > 0:
-        return losses.mean()
-    counted = n_words >= 0 if reduction == "mean" else n_words.clamp(min=0)
-    return losses.sum() / counted.sum().clamp(min=1)
+        loss, n_words = _operators.sibling_crf_loss(batch, pairs, *rest, divisor=divisor)
+    if not is_counted:
+        return loss
+    counts = n_words >= 0 if reduction == "mean" else n_words.clamp(min=0)
+    return loss / counts.sum().clamp(min=1)
 
 
 def _log_partition(

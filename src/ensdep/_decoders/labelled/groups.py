@@ -55,7 +55,12 @@ class Rules(NamedTuple):
 
 
 def read_groups(unique: Groups, n_labels: int | None = None) -> list[set[int]]:
-    """The distinct groups that hold a label, with each label checked."""
+    """The distinct groups that hold a label."""
+    groups = dict.fromkeys(map(frozenset, checked_groups(unique, n_labels)))
+    return [set(group) for group in groups if group]
+
+
+def checked_groups(unique: Groups, n_labels: int | None = None) -> list[list[int]]:
     try:
         groups = [group.tolist() if hasattr(group, "tolist") else group for group in unique]
         groups = [list(group) for group in groups]
@@ -70,7 +75,7 @@ def read_groups(unique: Groups, n_labels: int | None = None) -> list[set[int]]:
                 raise InputError(
                     f"unique[{index}] has label {label}; the scores have labels 0 to {n_labels - 1}"
                 )
-    return [set(group) for group in dict.fromkeys(map(frozenset, groups)) if group]
+    return groups  # type: ignore[return-value]
 
 
 def make_rules(
