@@ -1,13 +1,15 @@
 """Measure each decoder's latency on this machine, beside the peers that are installed.
 
-Every call is timed by itself, on one thread and random float32 scores. Times are per sentence.
+Every call is timed by itself, on one thread. Times are per sentence.
 """
 
 import argparse
+import math
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import redirect_stdout
+from itertools import product
 from types import ModuleType
 from typing import Any
 
@@ -15,7 +17,7 @@ from ...errors import InputError
 from ...jobs import progress
 from ...limits import MAX_WORDS
 from .. import latency, options
-from ..output import Figure, Table, note, print_json, print_table, print_tables
+from ..output import Figure, Table, note, percent, print_json, print_table, print_tables, printable
 from ..plotting import load_plot
 
 _MAX_SCORES = 1 << 27
@@ -35,10 +37,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"of {', '.join(latency.DECODERS)} (default: all)",
     )
     parser.add_argument(
+        "--scores",
+        metavar="SCORES",
+        help="your parser's scores, as an .npz file with the arrays scores and lengths "
+        "(default: made up, and as peaked as a trained parser's)",
+    )
+    parser.add_argument(
+        "--random", action="store_true", help="the hard case: scores that favour no tree"
+    )
+    parser.add_argument(
+        "--cold", action="store_true", help="empty the caches between calls, as a network does"
+    )
+    parser.add_argument(
         "--lengths",
         nargs="+",
         type=int,
-        default=[10, 20, 40, 80],
         metavar="N",
         help="words per sentence (default: 10 20 40 80)",
     )
@@ -59,13 +72,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PEER",
         help=f"of {', '.join(latency.PEERS)}; alone, none (default: all that are installed)",
     )
-    parser.add_argument("--plot", metavar="FILE", help="also draw a .png, .svg or .pdf file")
+    parser.add_argument("--plot", metavar="PICTURE", help="also draw a .png, .svg or .pdf file")
     options.add_report(parser, json="times in seconds")
 
 
 def run(args: argparse.Namespace) -> None:
-    args.lengths, args.decoders = sorted(set(args.lengths)), list(dict.fromkeys(args.decoders))
+    if args.scores is not None and (args.lengths or args.random):
+        raise InputError("--lengths and --random make scores up, so they do not go with --scores")
+    args.lengths = sorted(set(args.lengths or (10, 20, 40, 80)))
+    args.decoders = list(dict.fromkeys(args.decoders))
     _check(args)
+    given = None if args.scores is None else latency.read_scores(args.scores)
+    if given:
+        args.lengths = [round(sum(map(len, given)) / len(given) - 1, 1)]
+    source = args.scores or ("random" if args.random else "peaked")
     plot = None if args.plot is None else load_plot(args.plot)
     machine = latency.describe_machine()
     # What peers print or warn of must not end up in the report.
@@ -73,13 +93,23 @@ def run(args: argparse.Namespace) -> None:
         warnings.simplefilter("ignore")
         versions, peers = _load_peers(args.peers)
         with progress("timing", len(args.decoders) * len(args.lengths), "lengths") as advance:
-            rows = _measure([*latency.ours(), *peers], args, advance)
+            contenders = [*latency.ours(), *peers]
+            rows: list[Row] = []
+            for decoder, words in product(args.decoders, args.lengths):
+                matrices = given or latency.made_up(words, args.batch, peaked=not args.random)
+                rivals = [each for each in contenders if each.decoder == decoder]
+                rows += _measure(rivals, matrices, {"decoder": decoder, "words": words}, args)
+                advance(1)
     if args.json:
-        print_json({"machine": machine, "peers": versions, "batch": args.batch, "results": rows})
+        setting = {"batch": args.batch, "scores": source, "cold": args.cold}
+        print_json({"machine": machine, "peers": versions, **setting, "results": rows})
     elif args.csv:
         print_tables([_flat_table(rows)], csv=True)
     else:
-        _print(rows, machine, versions, args.batch)
+        print("{cpu}, instruction set {simd}, {system}, Python {python}".format(**machine))
+        print(", ".join(map(" ".join, {"ensdep": machine["ensdep"], **versions}.items())))
+        print(f"Scores: {printable(source)}. Caches: {'cold' if args.cold else 'warm'}.")
+        _print(rows, args.batch)
     if plot:
         _draw(plot, rows, machine, args)
 
@@ -124,54 +154,54 @@ def _load_peers(named: list[str] | None) -> tuple[dict[str, str], list[latency.C
 
 
 def _measure(
-    contenders: list[latency.Contender], args: argparse.Namespace, advance: Callable[[int], object]
-) -> list[Row]:
-    rows = []
-    for decoder in args.decoders:
-        for n_words in args.lengths:
-            scores = latency.random_batches(args.batch, n_words)
-            for mode in ("single", "batch"):
-                batch = mode == "batch"
-                rivals = [
-                    c for c in contenders if c.decoder == decoder and (c.batches or not batch)
-                ]
-                for contender in rivals:
-                    ours = contender.package == "ensdep"
-                    try:
-                        timing = latency.measure(
-                            contender, scores, batch=batch, seconds=args.seconds
-                        )
-                    except Exception as error:
-                        if ours:
-                            raise
-                        note(
-                            f"ensdep: warning: {contender.package} failed on {decoder} with "
-                            f"{n_words} words ({mode}): {type(error).__name__}: {error}"
-                        )
-                        continue
-                    if ours:  # ensdep comes first.
-                        reference = timing.median
-                    place = {"decoder": decoder, "words": n_words, "mode": mode}
-                    ratio = timing.median / reference
-                    rows.append(
-                        {**place, "package": contender.package, **vars(timing), "ratio": ratio}
-                    )
-            advance(1)
-    return rows
+    rivals: list[latency.Contender],
+    matrices: latency.Matrices,
+    place: Row,
+    args: argparse.Namespace,
+) -> Iterator[Row]:
+    """The rows of one decoder and length. ensdep is the first of the `rivals`."""
+    between, where = latency.other_work() if args.cold else None, "{decoder} with {words} words"
+    for mode, size in ("single", None), ("batch", args.batch):
+        batches, here = latency.batches_of(matrices, size), f"{where.format(**place)} ({mode})"
+        n_scores = sum(batch.scores.size for batch in batches)
+        if place["decoder"] == "labelled" and n_scores * latency.N_LABELS > _MAX_SCORES:
+            note(f"ensdep: warning: left out {here}, which needs over {_MAX_SCORES:,} scores")
+            continue
+        for contender in rivals:
+            if size and not contender.batches:
+                continue
+            try:
+                timing = latency.measure(contender, batches, args.seconds, between)
+            except Exception as error:
+                if contender is rivals[0]:
+                    raise
+                fault = f"{type(error).__name__}: {error}"
+                note(f"ensdep: warning: {contender.package} failed on {here}: {fault}")
+                continue
+            if contender is rivals[0]:
+                reference = timing.median
+            row = {**place, "mode": mode, "package": contender.package, **vars(timing)}
+            yield {**row, "ratio": timing.median / reference}
 
 
 def _flat_table(rows: list[Row]) -> Table:
     """One row per measurement, with times in microseconds."""
     places = "decoder", "words", "mode", "package", "calls"
     return Table(
-        [*places, "median (us)", "p99 (us)", "ratio"],
+        [*places, "median (us)", "p99 (us)", "ratio", "mean (us)", "agreement"],
         [
             [
                 *(row[key] for key in places),
                 *(
                     Figure(f"{x:.3f}")
-                    for x in (1e6 * row["median"], 1e6 * row["p99"], row["ratio"])
+                    for x in (
+                        1e6 * row["median"],
+                        1e6 * row["p99"],
+                        row["ratio"],
+                        1e6 * row["mean"],
+                    )
                 ),
+                percent(row["agreement"]),
             ]
             for row in rows
         ],
@@ -190,9 +220,12 @@ def _cells(row: Row | None) -> list[str]:
     return [_figure(1e6 * row["median"]), _figure(1e6 * row["p99"]) + mark, ratio]
 
 
-def _print(rows: list[Row], machine: dict[str, str], versions: dict[str, str], batch: int) -> None:
-    print("{cpu}, instruction set {simd}, {system}, Python {python}".format(**machine))
-    print(", ".join(map(" ".join, {"ensdep": machine["ensdep"], **versions}.items())))
+def _agreement(line: dict[str, Row]) -> str:
+    shares = [row["agreement"] for row in line.values() if row["agreement"] is not None]
+    return f"{math.floor(1000 * min(shares)) / 10:g}%" if shares else ""
+
+
+def _print(rows: list[Row], batch: int) -> None:
     print(
         f"Microseconds per sentence: median and 99th percentile, singly and in batches of {batch}."
     )
@@ -201,22 +234,16 @@ def _print(rows: list[Row], machine: dict[str, str], versions: dict[str, str], b
         line = tables.setdefault(row["decoder"], {}).setdefault((row["package"], row["words"]), {})
         line[row["mode"]] = row
     for decoder, lines in tables.items():
+        header = [latency.DECODERS[decoder], "words", "single", "p99 ", "ratio"]
+        body = [
+            [*key, *_cells(line.get("single")), *_cells(line.get("batch")), _agreement(line)]
+            for key, line in lines.items()
+        ]
         print()
-        print_table(
-            [
-                latency.DECODERS[decoder],
-                "words",
-                "single",
-                "p99 ",
-                "ratio",
-                "batch",
-                "p99 ",
-                "ratio",
-            ],
-            [
-                [*key, *_cells(line.get("single")), *_cells(line.get("batch"))]
-                for key, line in lines.items()
-            ],
+        print_table([*header, "batch", "p99 ", "ratio", "agree"], body)
+    if any(row["agreement"] is not None for row in rows):
+        print(
+            "\nagree: the share of a peer's trees that score as ensdep's do, or of its marginals."
         )
     if any(row["calls"] < latency.ENOUGH_CALLS for row in rows):
         print(f"\n* The slowest of fewer than {latency.ENOUGH_CALLS} calls; --seconds gives more.")
