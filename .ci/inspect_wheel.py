@@ -44,4 +44,5 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
+    lief.logging.disable()  # it remarks on every section without contents
     main(Path(sys.argv[1]))
