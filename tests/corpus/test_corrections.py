@@ -1,6 +1,7 @@
 """Each corrected sentence is found in one place."""
 
 import unicodedata
+from importlib.util import find_spec
 
 import pytest
 from made_up import flat
@@ -11,6 +12,8 @@ from ensdep.corpus.alignment.corrections import find_corrections
 from ensdep.corpus.alignment.stretches import ParsedText
 
 RAN, SAW, DOG = "He ran off at once .", "Nobody saw him again .", "The dog barked all night ."
+
+needs_scipy = pytest.mark.skipif(not find_spec("scipy"), reason="SciPy is not installed")
 
 
 def corpus(*sentences):
@@ -54,7 +57,9 @@ def test_an_id_of_another_sentence_is_passed_over():
 def test_the_id_is_the_results_where_parsers_break_otherwise():
     texts = ["a b", "mhm", "mhm", "mhm"], ["a b", "mhm", "mhm", "mhm"], ["a", "b", *["mhm"] * 3]
     text = ParsedText([corpus(*each) for each in texts])
-    (corrections,) = find_corrections([text], [corpus("3: mhm")], lambda t: [combine(t.parses)])
+    (corrections,) = find_corrections(
+        [text], [corpus("3: mhm")], lambda texts: [[combine(text.parses)]]
+    )
     assert corrections.starts.tolist() == [5]
 
 
@@ -76,6 +81,30 @@ def test_a_mended_typo_is_found(ids):
     last = corrections.placed.take(corrections.starts == 15)
     assert last.corpus.forms(0) == DOG.split()
     assert (last.spans[1] - last.spans[0]).tolist() == [4, 3, 5, 3, 5, 1]
+
+
+@needs_scipy
+def test_a_typo_is_found_with_an_added_word_or_other_breaks():
+    text = [f"1: {RAN}", "2: Nobody saw him agian .", "3: mhm"]
+    split = found(text, ["2: Nobody saw", "2b: him again ."])
+    assert split == {15: "Nobody saw", 24: "him again ."}
+    assert list(found(text, [f"2: {SAW} mhm"])) == [15]
+    longer = corpus("2: Nobody ever saw him again .")
+    assert combine([corpus(*text)], longer).forms(1) == longer.forms(0)
+
+
+def test_a_mended_sentence_is_a_neighbour():
+    text = ["mhm", RAN, "mhm", "Nobody saw him agian .", DOG]
+    assert list(found(text, ["mhm", SAW, DOG])) == [18, 21, 39]
+
+
+@needs_scipy
+def test_numbers_count_the_sentences_that_an_earlier_round_left():
+    parse = corpus(f"{RAN} {SAW}", "mhm", DOG, "mhm", "mhm")
+    result = combine([parse], [corpus(RAN, SAW), corpus("6: m hm")])
+    assert [result.forms(k) for k in (4, 5)] == [["mhm"], ["m", "hm"]]
+    with pytest.warns(InputWarning, match="sentence 5 may be either of two"):
+        assert combine([parse], [corpus(RAN, SAW), corpus("5: m hm")]).forms(4) == ["m", "hm"]
 
 
 def test_accents_may_be_composed_on_one_side_only(monkeypatch):

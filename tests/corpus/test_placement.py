@@ -177,6 +177,15 @@ def test_parsers_that_lack_neighbouring_sentences(lost):
     assert combined(*(STORY[:k] + STORY[k + 1 :] for k in lost)) == STORY
 
 
+def test_a_sentence_that_one_parser_doubles_beside_the_gaps_of_others():
+    doubled = [STORY[0], *STORY]
+    assert combined(doubled, STORY[:1] + STORY[2:], STORY[:2] + STORY[3:]) == STORY
+
+
+def test_a_short_sentence_that_lacks_a_word():
+    assert combined(["I .", *STORY], ["I see .", *STORY]) == ["I see .", *STORY]
+
+
 def test_a_missing_refrain():
     refrain = "Then the rain came down ."
     whole = [STORY[0], refrain, *STORY[1:3], refrain, STORY[3]]
@@ -200,6 +209,12 @@ def test_another_order_is_named_as_the_cause(lenient, n_sentences):
         with pytest.raises(InputError, match="different orders") as caught:
             run()
         assert "lenient" not in str(caught.value)
+
+
+def test_a_moved_sentence_that_opens_like_the_next():
+    a, b = STORY, [*STORY[1:], STORY[0]]
+    with pytest.raises(InputError, match="different orders"):
+        ensdep.evaluate(file(a), file(b))
 
 
 def test_neighbours_that_nobody_has_both_of_have_no_order():

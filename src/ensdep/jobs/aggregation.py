@@ -124,7 +124,7 @@ def aggregate_files(
                 raise InputError(
                     "`base=` does not go with a learned model, which votes on the tokens"
                 )
-            report = combine_files(
+            report: Report = combine_files(
                 inputs,
                 output,
                 model=model,

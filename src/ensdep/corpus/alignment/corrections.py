@@ -1,6 +1,6 @@
 """Gives each corrected sentence its span of the parsers' text, or none."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -11,8 +11,9 @@ from ...errors import InputError, warn
 from ..arrays import Int64, Mask, bounds
 from ..core import Corpus
 from ..tokens import Tokens
+from .choosing import Choice
 from .pairing import text_of
-from .search import NEXT_TEXT, Search, spellings_of
+from .search import NEXT_TEXT, Combine, Search, spellings_of
 from .stretches import ParsedText, Placed, Stretch
 
 
@@ -34,33 +35,30 @@ class Corrections(NamedTuple):
 def find_corrections(
     texts: Sequence[ParsedText],
     golds: Sequence[Corpus],
-    combine: Callable[[ParsedText], Iterable[Corpus]] | None = None,
+    combine: Combine | None = None,
 ) -> list[Corrections]:
     """One entry for each text. Where two sentences overlap, the later wins.
 
-    `combine` gives the result without corrections, whose `sent_id`s they may have. Without word
+    They may have the `sent_id`s of the result, which `combine` gives. Without word
     forms on both sides, gold must be the whole of the texts.
     """
     for text in texts:
         text.hold_pipes()
     golds = [gold for gold in golds if len(gold.heads)] or golds[:1]
-    name = " or ".join(gold.name or "gold" for gold in golds[:3]) + " or the rest" * (
-        len(golds) > 3
-    )
+    name = (golds[0].name or "gold") + " or the other corrections" * (len(golds) > 1)
     if not len(golds[0].heads):
         raise InputError(f"{name} has no words; expected corrected sentences of the parsers' text")
     search = Search(Corpus.concatenate(golds), texts)
     if not (search.has_text and text_of(search.gold)):
         return _by_position(search.gold, texts)
-    if combine and search.lacks_ids():
-        search.add_ids_of_result(combine)
-    starts, spellings = search.choose(np.repeat(range(len(golds)), list(map(len, golds))), golds)
+    choice = Choice(search, golds, combine)
+    starts = choice.starts
     if (starts < 0).all():
         raise InputError(
             f"no sentence of {name} occurs in the parsers' text; expected corrected sentences of "
             "that text, with the same characters"
         )
-    gold = _as_spelled(search.gold, spellings)
+    gold = _as_spelled(search.gold, choice.spellings)
     ends = Placed(gold, starts).ends
     is_kept = _latest(starts, ends)
     _warn_of(gold, starts < 0, "are not in the parsers' text, or too short to be placed in it,")
@@ -114,7 +112,10 @@ def _as_spelled(gold: Corpus, spellings: dict[int, bytes]) -> Corpus:
             .astype(np.int64)
         )
         edges[letters == 0], edges[letters == len(ours)] = 0, len(theirs)
-        spelled[sentence], widths[words] = other, np.diff(others[edges])
+        # A word that the annotator has added takes a byte from its neighbours.
+        least = bounds(widths[words].clip(0, 1))
+        spare = np.maximum.accumulate(others[edges] - least).clip(0, max(len(other) - least[-1], 0))
+        spelled[sentence], widths[words] = other, np.diff(np.minimum(spare + least, len(other)))
     tokens = Tokens(b"".join(spelled), bounds(widths), text.multiword)
     return Corpus(replace(gold.parts, text=replace(text, tokens=tokens)))
 

@@ -63,7 +63,9 @@ class Damage:
             before, first = self._kinds.get(kind, (0, place))
             self._kinds[kind] = before + count, first
 
-    def warn(self, subject: str, n_missing_known: int, n_extra_known: int) -> None:
+    def warn(
+        self, subject: str, n_missing_known: int, n_extra_known: int, *, is_written: bool
+    ) -> None:
         """A reader has warned of the sentences that it skipped."""
         known = {MISSING: n_missing_known, EXTRA: n_extra_known}
         kinds = [
@@ -72,7 +74,7 @@ class Damage:
             if (count := total - known.get(kind, 0)) > 0
         ]
         if kinds:
-            has_own_text = self.has(OTHER) or self.has(EXTRA)
+            has_own_text = is_written and (self.has(OTHER) or self.has(EXTRA))
             warn(f"{subject}: {'; '.join(kinds)}" + "; its own text is left out" * has_own_text)
 
 

@@ -7,12 +7,14 @@
 # cover as much, it prefers few gaps, and gaps that end where both files end a sentence.
 #
 # A text comes with a mark before each byte and after the last. A piece is four numbers: its start
-# in each text, its length, and whether a gap may come before and after it.
+# in each text, its length, and flags: whether a gap may come before and after it, and whether
+# it is worth one more gap.
 
 cdef enum:
     BREAK_MARK = 2  # any other mark but 0 is the edge of a token
     MAY_OPEN = 1
     MAY_CLOSE = 2
+    PREFERRED = 4
     OPENING = 8  # bytes by which a sentence is looked up
     BYTE_WORTH = 1 << 24  # more than all the gaps cost
 
@@ -278,7 +280,9 @@ def heaviest_chain(pieces, by_end, our_marks, their_marks):
             if i == j == 0:
                 best = Chain(0, -1)
             before[piece] = best
-            before[piece].worth += <int64_t>BYTE_WORTH * rows[4 * piece + 2] if piece < n else 0
+            if piece < n:
+                before[piece].worth += <int64_t>BYTE_WORTH * rows[4 * piece + 2]
+                before[piece].worth += 16 if rows[4 * piece + 3] & PREFERRED else 0
         piece = before[n].last
         while piece >= 0:
             put_int64(&chosen.memory, piece)

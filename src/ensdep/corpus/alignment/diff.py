@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .._text import equal_pieces, heaviest_chain
-from ..arrays import Flags, Int64
+from ..arrays import Flags, Int64, Mask
 
 TOKEN_EDGE, SENTENCE_BREAK = 1, 2
 
+_PREFERRED = 4
 _MOST_PIECES = 1 << 22
 _UNMISTAKABLE = 8  # bytes; a shorter piece may be found once by chance
 
@@ -69,12 +70,19 @@ class Gap(NamedTuple):
     their_stop: int
 
 
-def diff(ours: Window, theirs: Window) -> Diff:
+def diff(ours: Window, theirs: Window, preferred: Mask | None = None) -> Diff:
+    """Of two copies in theirs of a sentence of ours, it takes that whose bytes are `preferred`."""
     if ours.text == theirs.text:
         whole = np.array([[0, 0, len(ours.text)]], np.int64)
         return Diff(whole, whole, 1)
     pieces = equal_pieces(*ours, *theirs, _MOST_PIECES)
     pieces = pieces[np.lexsort((pieces[:, 1], pieces[:, 0]))]
+    if preferred is not None:
+        starts, stops = pieces[:, 0], pieces[:, 0] + pieces[:, 2]
+        is_whole = np.minimum(ours.marks[starts], ours.marks[stops]) == SENTENCE_BREAK
+        pieces[is_whole & (np.bincount(starts)[starts] == 2) & preferred[pieces[:, 1]], 3] |= (
+            _PREFERRED
+        )
     by_end = np.lexsort((pieces[:, 1] + pieces[:, 2], pieces[:, 0] + pieces[:, 2]))
     chosen = heaviest_chain(pieces, by_end.astype(np.int64), ours.marks, theirs.marks)[::-1]
     chain = pieces[chosen, :3].astype(np.int64)

@@ -44,7 +44,10 @@ class Graph:
         """In an order that agrees with every path."""
         for text, (start, stop) in zip(texts, pairwise(bounds(np.array([*map(len, texts)])))):  # noqa: B905
             ours, theirs = np.arange(start, stop, dtype=np.int64), self.order
-            runs = diff(self.window(ours), self.window(theirs)).runs
+            # If one input has a sentence twice, the others have the same one of the two.
+            sizes, counts = [len(n.ids) for n in self.nodes], [len(n.owners) for n in self.nodes]
+            is_shared = np.repeat(np.array(counts) > 1, np.array(sizes, np.int64))
+            runs = diff(self.window(ours), self.window(theirs), is_shared).runs
             self._paths[text] = self._rows[text] = ours
             self._identify(ours, theirs, runs)
         # Where no path has both of two nodes, the guess at their order may hide a match.
@@ -161,5 +164,7 @@ def _alike(ours: Window, theirs: Window) -> list[tuple[int, int]] | None:
     ]
     if not found:
         whole = [(0, len(ours.text)), (0, len(theirs.text))]
-        return whole if ours.n_equal_bytes(theirs) else None
+        fewer, more = sorted([ours.tokens(), theirs.tokens()], key=len)
+        is_part = 2 * len(fewer) > len(more) and set(fewer) <= set(more)
+        return whole if is_part or ours.n_equal_bytes(theirs) else None
     return [(min(spans)[0], max(spans)[1]) for spans in zip(*found, strict=True)]

@@ -52,13 +52,19 @@ class Placement:
         self.runs: list[Runs] = [np.zeros((1, 3), np.int64)] * len(cursors)
         """From each input to the text."""
         self.twins: list[list[Twin]] = [[] for _ in cursors]
-        self._damage, self._moves = [Damage() for _ in cursors], Moves()
+        self._damage = [Damage() for _ in cursors]
+        self._moves = [Moves() for _ in cursors]
+        """Of each input against the first. In the first's place, those among them all."""
         self._differences: dict[int, str] = {}
         self._may_be_accents = has_text
 
     def outline(self, index: int, n_more: int = 0) -> Outline:
         """That of an input, with so many characters after those that are placed."""
         return self.cursors[index].outline(self.view, self.done[index] + n_more)
+
+    @property
+    def _move(self) -> str | None:
+        return next(filter(None, (moves.first for moves in self._moves)), None)
 
     def is_respelled(self, index: int) -> bool:
         """Whether an input has had a sentence placed that is not spelled as the text is."""
@@ -75,12 +81,13 @@ class Placement:
         ]
         n_equal = min(*shared, size + look_back)
         self.has_ended = n_equal == max(left) < size + look_back
-        n_placed = n_equal if self.has_ended else max(n_equal - look_back, 0)
+        is_equal = self.has_ended or n_equal == size + look_back
+        n_placed = n_equal if self.has_ended else size if is_equal else max(n_equal - _LOOK_BACK, 0)
         for damage in self._damage:
             damage.n_shared += n_placed
         text = memoryview(texts[0])[self.done[0] : self.done[0] + n_placed]
         self._accept([n_placed] * len(texts), text, [np.array([[0, 0, n_placed]])] * len(texts))
-        if self.has_ended or n_equal == size + look_back:
+        if is_equal:
             return
         if self._may_be_accents:
             self._start_again_with_accents_alike()
@@ -117,9 +124,14 @@ class Placement:
         first, settles = self.cursors[0], self._purpose == "settling"
         for cursor, damage in zip(self.cursors, self._damage, strict=True):
             subject = f"{cursor.name} against {'the other parsers' if settles else first.name}"
-            damage.warn(subject, cursor.n_unreadable, 0 if settles else first.n_unreadable)
-        if self._moves.first:
-            warn(self._moves.first)
+            damage.warn(
+                subject,
+                cursor.n_unreadable,
+                0 if settles else first.n_unreadable,
+                is_written=self.text is not None,
+            )
+        if self._move:
+            warn(self._move)
 
     def _accept(self, sizes: Sequence[int], text: bytes | memoryview, runs: Sequence[Runs]) -> None:
         for k, own in enumerate(runs):
@@ -192,12 +204,12 @@ class Placement:
             n_inputs = sum(bool(damage.n_shared or window.text) for damage, window in pairs)
             settled = settle(windows, lowered, 2 if n_inputs > 2 else 1)
             if self.view is not View.LENGTHS:
-                self._moves.add([[each] for each in settled.disputed], lowered, self._place)
+                self._moves[0].add([[each] for each in settled.disputed], lowered, self._place)
         else:
             runs = [self._compare(lowered, k) for k in range(len(windows))]
             settled = Settled(windows[0], runs, [])
-        if self._moves.first and self._purpose in ("scoring", "settling"):
-            raise InputError(self._moves.first)
+        if self._move and self._purpose in ("scoring", "settling"):
+            raise InputError(self._move)
         if settled.unordered:
             raise self._unordered(settled.unordered, len(settled.window.text), other)
         if self._purpose == "settling" and self.view is not View.LENGTHS:
@@ -219,7 +231,7 @@ class Placement:
                 ]
                 for gap in gaps(runs, len(ours.text), len(first.text))
             )
-            self._moves.add(groups, [ours, first], self._place)
+            self._moves[index].add(groups, [ours, first], self._place)
         return runs
 
     def _count_damage(self, index: int, window: Window, settled: Settled) -> None:
@@ -283,10 +295,10 @@ class Placement:
 
     def _error(self, other: int, advice: str) -> InputError:
         """No advice helps where the cause is the order of the sentences."""
-        if not self._moves.first and not self.has_ended:
+        if not self._move and not self.has_ended:
             self._compare(self._windows(_STRICT_WINDOW), other)
         difference = self._differences.get(other) or next(iter(self._differences.values()))
-        return InputError(self._moves.first or f"{difference}; {advice}")
+        return InputError(self._move or f"{difference}; {advice}")
 
     def _another_text(self, index: int) -> InputError:
         names = self.cursors[0].name, self.cursors[index or 1].name

@@ -45,9 +45,10 @@ class Combiner:
         text = ParsedText(parses, single_root=self.settings.single_root)
         return Corpus.concatenate(list(self(text)))
 
-    def quietly(self, text: ParsedText) -> Iterator[Corpus]:
-        """The result without corrections and without warnings, for the sake of its ids."""
-        return self(text, summary=Summary(self.names), warns=False)
+    def quietly(self, texts: Sequence[ParsedText]) -> Iterator[Iterator[Corpus]]:
+        """The results without corrections and without warnings, for the sake of their ids."""
+        ids = SentenceIds()
+        return (self(text, summary=Summary(self.names), ids=ids, warns=False) for text in texts)
 
     def __call__(
         self,

@@ -1,6 +1,6 @@
 """Learns from gold: each decision of the annotation is adapted in turn, and feeds the next."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -9,6 +9,7 @@ import numpy as np
 from ..._decoders._core import INCOMPLETE, NON_PROJECTIVE
 from ...corpus import Corpus
 from ...corpus.alignment.corrections import Corrections, find_corrections
+from ...corpus.alignment.search import Combine
 from ...corpus.alignment.stretches import ParsedText, Placed, around
 from ...corpus.arrays import Int32, Mask, bounds
 from ...errors import InputError
@@ -40,7 +41,7 @@ def learn(
     names: Sequence[str],
     decoder: str | None,
     single_root: bool,
-    combine: Callable[[ParsedText], Iterable[Corpus]] | None = None,
+    combine: Combine | None = None,
 ) -> tuple["Learner", list[Corrections]]:
     """`combine` is as in `find_corrections`."""
     check_parsers(len(names))
