@@ -29,15 +29,19 @@ def asked(text):
     return {key for key, row in cells(text).items() if "Ask=Yes" in row[9].split("|")}
 
 
-def answered(text, columns=(6, 7)):
-    """The questions as they come back from an annotation tool, with gold's values."""
-    gold, rows = cells(Path("gold.conllu").read_text()), cells(text)
+def filled(text, arcs):
+    """The questions as they come back from an annotation tool, with these heads and labels."""
+    rows = cells(text)
     for key in asked(text):
-        for column in columns:
-            rows[key][column] = gold[key][column]
-    filled = iter(rows.values())
-    lines = ("\t".join(next(filled)) if line[:1].isdigit() else line for line in text.split("\n"))
+        rows[key][6:8] = arcs[key]
+    edited = iter(rows.values())
+    lines = ("\t".join(next(edited)) if line[:1].isdigit() else line for line in text.split("\n"))
     return "\n".join(lines)
+
+
+def answered(text):
+    gold = cells(Path("gold.conllu").read_text("utf-8"))
+    return filled(text, {key: row[6:8] for key, row in gold.items()})
 
 
 def two_word_sentences(*parsers):
@@ -53,7 +57,7 @@ def test_questions_are_disputed_words_with_nothing_filled_in(cli):
     text = cli("review --words 10", *FILES).out
     assert text == review(FILES, words=10).corpus.to_bytes().decode()
     combined = cells(cli("combine", *FILES).out)
-    parsers = [cells(Path(name).read_text()) for name in FILES]
+    parsers = [cells(Path(name).read_text("utf-8")) for name in FILES]
     assert len(asked(text)) == 10
     for key, row in cells(text).items():
         assert row[:9] == [*combined[key][:2], *"_______"]
@@ -84,7 +88,7 @@ def test_answers_are_kept_and_not_asked_again(cli):
     third = cli("review --words 1000", *both, *FILES).out
     assert len(asked(second)) == 8 and asked(third)
     assert not asked(first) & asked(second) and not asked(third) & (asked(first) | asked(second))
-    result, gold = cli("combine", *both, *FILES).out, cells(Path("gold.conllu").read_text())
+    result, gold = cli("combine", *both, *FILES).out, cells(Path("gold.conllu").read_text("utf-8"))
     assert all(cells(result)[key][6:8] == gold[key][6:8] for key in asked(first) | asked(second))
     assert "Ask" not in result
 
@@ -114,15 +118,22 @@ def test_neither_a_subtype_nor_a_blank_is_asked_about():
         assert len(review(parses, words=5, ask="arc,feats").corpus) == 0
 
 
-def test_folders_give_one_file_of_questions(cli):
-    for name in FILES:
-        Path(name[:8]).mkdir()
-        for part, sentences in ("one", slice(8)), ("two", slice(8, None)):
-            ensdep.read(name)[sentences].write(f"{name[:8]}/{part}.conllu")
-    report = cli("review parser_a parser_b parser_c --words 9 -o questions.conllu --json").out
-    assert (
-        json.loads(report)["asked_words"] == len(asked(Path("questions.conllu").read_text())) == 9
-    )
+def test_folders_give_one_file_of_questions_whose_answers_find_their_document(cli):
+    """Both documents have the same text and the same ids."""
+    folders = [name[:8] for name in FILES]
+    for name, folder in zip(FILES, folders, strict=True):
+        Path(folder).mkdir()
+        for part in "one", "two":
+            ensdep.read(name).write(f"{folder}/{part}.conllu")
+    report = cli("review --words 9 -o questions.conllu --json", *folders).out
+    text = Path("questions.conllu").read_text("utf-8")
+    assert json.loads(report)["asked_words"] == len(asked(text)) == 9
+
+    combined = cells(cli("combine", *folders).out)
+    answers = {key: [combined[key][6], f"{combined[key][7]}:mine"] for key in asked(text)}
+    Path("answers.conllu").write_text(filled(text, answers), "utf-8")
+    result = cells(cli("combine --corrected answers.conllu", *folders).out)
+    assert {key: row[6:8] for key, row in result.items() if "mine" in row[7]} == answers
 
 
 def test_questions_have_the_sentences_of_the_base(cli):

@@ -9,6 +9,7 @@ import numpy as np
 from ..corpus import Corpus
 from ..corpus.arrays import bounds
 from ..ensemble.combining import listed_corrections
+from ..ensemble.learned import SentenceIds
 from ..ensemble.review import Criteria, Review, is_page, warn_if_none_kept
 from ..errors import InputError, warn
 from .combine import source_for
@@ -104,9 +105,11 @@ def review_files(
                 "confidence in it goes unused; to review an ensemble, give the parsers' files"
             )
         settings = single_root, threads, criteria.runner_up_below
-        source = source_for(
+        source = combination = source_for(
             inputs, corrected, model, *settings, all_checked=all_checked, trust=trust, check=check
         )
+        if is_one_file or output == "-":
+            combination.ids = SentenceIds()
     summary = ReviewSummary()
     if criteria.min_confidence is not None:
         write_parses(inputs, _confident(source, criteria, summary), output)
