@@ -213,11 +213,11 @@ GRAPH = {
 def test_another_tree_keeps_the_edges_that_still_fit():
     words, plain = "Al sat and ate in bed", {**GRAPH, "deps": "_ _ _ _ _ _"}
     other = flat(words, **{**plain, "head": "2 0 4 2 6 2"})
-    result = combined(flat(words, **GRAPH), other, other)
+    result = combined(flat(words, **GRAPH), other, other, trust=1)
     assert cells(result, "deps") == "2:nsubj|4:nsubj 0:root 4:cc 2:conj:and 6:case 2:obl"
     other = flat(words, **{**plain, "deprel": "nsubj root cc advcl case obl"})
     with pytest.warns(InputWarning, match=r"edges in DEPS \(1\)"):
-        result = combined(flat(words, **GRAPH), other, other)
+        result = combined(flat(words, **GRAPH), other, other, trust=1)
     assert cells(result, "deps") == "2:nsubj 0:root 4:cc 2:advcl 6:case 4:obl:in"
 
 
@@ -237,7 +237,7 @@ def test_empty_nodes_go_with_their_tree():
         "Sue likes tea , Bill milk", head="2 0 2 5 3 5", deprel="nsubj root obj punct conj orphan"
     )
     with pytest.warns(InputWarning, match=r"edges in DEPS \(3\), empty nodes \(1\)"):
-        result = combined(full, other, other)
+        result = combined(full, other, other, trust=1)
     assert cells(result, "deps") == "2:nsubj 0:root 2:obj 5:punct 3:conj 5:orphan"
     assert "5.1" not in written(result)
 
@@ -253,8 +253,8 @@ def test_a_treebank_that_is_outvoted_still_gives_valid_graphs():
     heads = np.where(
         (bare.heads > 0) & (above > 0) & (rng.random(len(above)) < 0.1), above, bare.heads
     )
-    result = combine([treebank, *(bare.with_parse(heads, bare.labels) for _ in range(2))])
-    assert (result.heads != treebank.heads).any()
+    result = combine([treebank, *(bare.with_parse(heads, bare.labels) for _ in range(2))], trust=1)
+    assert np.count_nonzero(result.heads != treebank.heads) > 20
     assert "_" not in result.column("deps").names and level_2_errors(result) == {}
 
 
@@ -389,3 +389,17 @@ def test_a_paragraph_follows_a_space_unless_every_input_has_it_otherwise():
     first, marked = flat("a b", misc="_ SpaceAfter=No"), flat("c", "# newpar\n")
     assert cells(combined(first + flat("c"), flat("a b") + marked, first + flat("c"))) == "_ _ _"
     assert cells(combined(first + marked, first + marked)) == "_ SpaceAfter=No _"
+
+
+@pytest.mark.filterwarnings("ignore:.*against")
+@pytest.mark.parametrize("lacking", range(3))
+def test_another_parser_stands_in_where_one_lacks_a_sentence(lacking):
+    words = "Owls were out", "Nobody saw them", "Rain fell today", "Dogs barked twice"
+    misc = "Entity=(e{0}-x|ner=B-X Entity=e{0})|ner=E-X Cxn=Q|ner=O"
+    whole = [
+        flat(line, f"# sent_id = s{k}\n# text = {line}\n", misc=misc.format(k))
+        for k, line in enumerate(words)
+    ]
+    texts = ["".join(whole[:k] + whole[k + 1 :]) for k in (lacking, 3)] + ["".join(whole)]
+    result = combine([Corpus.from_string(text, lenient=True) for text in texts], trust=0)
+    assert written(result) == texts[-1]

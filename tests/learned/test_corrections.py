@@ -265,12 +265,12 @@ def test_the_command_takes_files_and_folders_and_sums_up(tmp_path, capsys):
     assert not main(["combine", a, b, "--corrected", one, "--corrected", two, "-o", out, "--json"])
     report, errors = capsys.readouterr()
     assert json.loads(report)["corrections"] == {
-        "used": 2,
-        "partial": 1,
+        "used": 3,
+        "partial": 2,
         "unused": 1,
         "unchecked": 1,
     }
-    assert "2 used (1 of them partial), 1 unused, 1 skipped" in errors and "--all-checked" in errors
+    assert "3 used (2 of them partial), 1 unused, 1 skipped" in errors and "--all-checked" in errors
     tags = cells(Corpus.from_string((tmp_path / "out.conllu").read_bytes()), "upos")
     assert tags.startswith("PRON NOUN VERB PUNCT SYM")
 
@@ -284,3 +284,39 @@ def test_answers_are_utf8_conllu_however_the_parsers_are_read(tmp_path, capsys):
     reading = "--columns", "form,head,deprel", "--encoding", "latin-1"
     assert not main(["combine", a, b, *reading, "--corrected", gold])
     assert "\tCaf\xe9\t_\tX\t_\t_\t2\tobj\t" in capsys.readouterr().out
+
+
+def test_an_answer_adds_to_a_correction_in_its_place_whatever_its_id_and_spelling():
+    typo = "The ketle boils ."
+    whole, later = kettle(head="3 3 0 3"), answer(comments="", words=typo, deprel="_ obj _ _")
+    result = corrected(kettle(words=typo) + RAIN, whole, later)
+    assert sentences(result)[0] == whole.replace("nsubj", "obj")
+
+
+def test_an_answer_on_other_tokens_replaces_a_correction():
+    later = answer(words="Theket tle boils .", head="3 _ _ _")
+    with pytest.warns(InputWarning, match="replaced by a later"):
+        assert corrected(kettle(), kettle(), later).forms(0)[0] == "Theket"
+
+
+def test_a_result_that_is_given_back_is_no_more_checked_than_it_was():
+    first = written(
+        corrected(kettle(), answer(head="_ 3 _ _", deprel="_ obj _ _")), confidence=True
+    )
+    again = corrected(kettle(), first)
+    assert written(again) == written(Corpus.from_string(first).with_misc({"Confidence": None}))
+    assert (again.confidence == 1).tolist() == [False, True, False, False]
+    assert corrected(kettle(), first.replace("DET", "PRON")).confidence.min() == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "comment", "text"),
+    [
+        ("Rain fell on the quiet old town", "", "Rain fell on the quiet old town"),
+        ("So Rain fell on the old town", "", "So Rain fell on the old town"),
+        ("Rain fell , on the old town", "Rain fell, on the old town", "Rain fell, on the old town"),
+    ],
+)
+def test_a_word_that_is_added_has_its_own_spacing(words, comment, text):
+    done = flat(words, "# sent_id = s2\n" + f"# text = {comment}\n" * bool(comment))
+    assert corrected(kettle() + RAIN, done).comment("text").tolist()[1] == text

@@ -11,6 +11,7 @@ from ...errors import InputError, warn
 from ..arrays import Int64, Mask, bounds
 from ..core import Corpus
 from ..tokens import Tokens
+from .answers import add_up
 from .choosing import Choice
 from .pairing import text_of
 from .search import NEXT_TEXT, Combine, Search, spellings_of
@@ -37,7 +38,7 @@ def find_corrections(
     golds: Sequence[Corpus],
     combine: Combine | None = None,
 ) -> list[Corrections]:
-    """One entry for each text. Where two sentences overlap, the later wins.
+    """One entry for each text. Of two that overlap the later wins, or if partial, adds its cells.
 
     They may have the `sent_id`s of the result, which `combine` gives. Without word
     forms on both sides, gold must be the whole of the texts.
@@ -60,9 +61,10 @@ def find_corrections(
         )
     gold = _as_spelled(search.gold, choice.spellings)
     ends = Placed(gold, starts).ends
+    gold, is_added = add_up(gold, starts, ends, texts[0].single_root)
     is_kept = _latest(starts, ends)
     _warn_of(gold, starts < 0, "are not in the parsers' text, or too short to be placed in it,")
-    _warn_of(gold, (starts >= 0) & ~is_kept, "are replaced by a later correction")
+    _warn_of(gold, (starts >= 0) & ~is_kept & ~is_added, "are replaced by a later correction")
     kept = np.flatnonzero(is_kept)[np.argsort(starts[is_kept])]
     result = []
     for own in np.split(kept, np.searchsorted(starts[kept] // NEXT_TEXT, range(1, len(texts)))):

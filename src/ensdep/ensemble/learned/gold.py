@@ -3,19 +3,16 @@
 A sentence in which every word has a head is taken as written. In any other, ``_`` is no answer.
 """
 
-import io
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._decoders._core import CYCLE, MANY_ROOTS, NO_ROOT, tree_faults
 from ...corpus import Corpus
+from ...corpus.alignment.answers import MERGED, is_whole
 from ...corpus.arrays import Int32, Mask, piece_of
-from ...corpus.formats.layouts import CONLLU, UPOS_TAGS
-from ...corpus.reading import Reader
+from ...corpus.formats.layouts import UPOS_TAGS
 from ...errors import InputError, warn
 from ...metrics.universal import universal_label
 from . import status
@@ -23,7 +20,6 @@ from .lines import Lines
 from .passage import TAGS
 from .schemes import UD_RELATIONS
 
-_HEAD, _DEPREL, _DEPS, _MISC = map(CONLLU.index, ("head", "deprel", "deps", "misc"))
 _NO_REMARKS = frozenset({*status.OWN_COMMENTS, "global.columns"})
 
 
@@ -36,7 +32,7 @@ class Gold(NamedTuple):
 
 
 def take_corrections(files: Sequence[Corpus], *, all_checked: bool, single_root: bool) -> Gold:
-    """The sentences that a person has checked. Of two answers for one cell, the later counts."""
+    """The sentences that a person has checked."""
     kept, n_unchecked = [], 0
     not_in_ud: dict[tuple[str, str], str] = {}
     for corpus in files:
@@ -49,13 +45,14 @@ def take_corrections(files: Sequence[Corpus], *, all_checked: bool, single_root:
             )
             corpus = corpus.take(~is_skipped)
         if len(corpus):
+            corpus = corpus if all_checked else status.only_given_cells(corpus)
             _check_trees(corpus, single_root)
             not_in_ud = dict(_not_in_ud(corpus)) | not_in_ud
             kept.append(_marked(corpus))
     if files and not kept and not n_unchecked:
         names = ", ".join(map(_name, files))
         raise InputError(f"{names} has no words; expected corrected sentences of the parsers' text")
-    return Gold(_with_earlier_answers(kept, single_root), n_unchecked, not_in_ud)
+    return Gold(kept, n_unchecked, not_in_ud)
 
 
 def _name(corpus: Corpus) -> str:
@@ -167,78 +164,9 @@ def _marked(corpus: Corpus) -> Corpus:
         empty = []
     if _NO_REMARKS.issuperset(lines.comments.keys.names):
         empty.append("comments")
-    is_whole = status.is_whole(corpus) & ~_has_question(corpus)
+    is_written = is_whole(corpus) & ~_has_question(corpus)
     return corpus.with_comments({
-        status.STATUS: np.where(is_whole, status.CHECKED, status.ANSWERED).tolist(),
+        status.STATUS: np.where(is_written, status.CHECKED, status.ANSWERED).tolist(),
+        MERGED: None,
         status.LEFT_EMPTY: [" ".join(empty) or "_"] * len(corpus),
     })  # fmt: skip
-
-
-def _with_earlier_answers(files: list[Corpus], single_root: bool) -> list[Corpus]:
-    """A partial correction adds to an earlier one with its ``sent_id`` and its words."""
-    if all(status.is_whole(corpus).all() for corpus in files):
-        return files
-    latest: dict[tuple[str, ...], tuple[int, int]] = {}
-    merged: dict[tuple[int, int], str | None] = {}
-
-    def lines(number: int, sentence: int) -> str:
-        own = files[number][sentence : sentence + 1]
-        return merged.get((number, sentence)) or own.to_bytes().decode()
-
-    for number, corpus in enumerate(files):
-        ids, is_whole = corpus.comment("sent_id"), status.is_whole(corpus)
-        if not ids or corpus.format != "conllu":
-            continue
-        for sentence, name in enumerate(ids.tolist()):
-            key, place = (name, *(corpus.forms(sentence) or ())), (number, sentence)
-            if name != "_" and key in latest and not is_whole[sentence]:
-                merged[place] = _overlaid(lines(*latest[key]), lines(*place), single_root)
-                merged[latest[key]] = None
-            latest[key] = place
-    result = []
-    for number, corpus in enumerate(files):
-        own = {sentence: text for (k, sentence), text in merged.items() if k == number}
-        order = np.arange(len(corpus))
-        order[list(own)] = -1
-        if new := {sentence: text for sentence, text in own.items() if text}:
-            order[list(new)] = len(corpus) + np.arange(len(new))
-            corpus += Reader("conllu").read_words(io.StringIO("".join(new.values())))
-        result.append(
-            Corpus(replace(corpus.take(order[order >= 0]).parts, name=files[number].name))
-        )
-    return [corpus for corpus in result if len(corpus)]
-
-
-def _overlaid(earlier: str, later: str, single_root: bool) -> str:
-    """The earlier sentence with each cell that the later fills, less any arcs that clash."""
-    old, new = (
-        {
-            line.partition("\t")[0]: line.split("\t")
-            for line in text.split("\n")
-            if line[:1].isdigit()
-        }
-        for text in (earlier, later)
-    )
-    words = [key for key in old if key.isdigit()]
-    merged = {key: list(cells) for key, cells in old.items()}
-    for key in old.keys() & new.keys():
-        cells = merged[key] = [
-            a if b == "_" else b for a, b in zip(old[key], new[key], strict=False)
-        ]
-        given = f"{old[key][_MISC]}|{new[key][_MISC]}".split("|")
-        attributes = {each.partition("=")[0]: each for each in given if each != "_"}
-        cells[_MISC] = "|".join(attributes.values()) or "_"
-        if cells[_HEAD] != old[key][_HEAD] != "_":
-            cells[_DEPREL] = new[key][_DEPREL]
-        if cells[_HEAD:_DEPS] != old[key][_HEAD:_DEPS]:
-            cells[_DEPS] = new[key][_DEPS]
-    heads = np.array([int(merged[key][_HEAD].replace("_", "-1")) for key in words], np.int32)
-    if tree_faults(heads, np.array([0, len(words)], np.int64))[0] & (
-        CYCLE | MANY_ROOTS * single_root
-    ):
-        for key in words:
-            merged[key][_HEAD : _DEPS + 1] = new[key][_HEAD : _DEPS + 1]
-    comments = dict.fromkeys(re.findall(r"(?m)^#.*", earlier))
-    keys = {line.partition("=")[0] for line in comments} | {f"# {status.LEFT_EMPTY} "}
-    added = [line for line in re.findall(r"(?m)^#.*", later) if line.partition("=")[0] not in keys]
-    return "\n".join([*comments, *added, *map("\t".join, merged.values()), "\n"])

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._cached import cached_property
 from ...corpus import Corpus
+from ...corpus.alignment.answers import is_whole
 from ...corpus.alignment.pairing import text_of
 from ...corpus.alignment.stretches import Placed
 from ...corpus.arrays import Int32, Int64, Mask, bounds
@@ -116,7 +117,7 @@ class Source:
 
     @cached_property
     def is_whole(self) -> Mask:
-        return status.is_whole(self.placed.corpus)
+        return is_whole(self.placed.corpus)
 
     def is_written(self, column: str) -> Mask:
         """Whether each corrected sentence has the last word on a column, even where it is blank."""

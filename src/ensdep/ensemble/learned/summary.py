@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...corpus.alignment.answers import MERGED
 from ...corpus.formats.layouts import UPOS_TAGS
 from ...errors import warn
 from .annotation import Annotation
@@ -53,6 +54,10 @@ class Summary:
         summary.is_ud, summary.has_text = passage.is_ud, passage.has_text
         if gold := passage.gold_source:
             n_whole = int(np.count_nonzero(gold.is_whole))
+            if merged := gold.placed.corpus.comment(MERGED):
+                summary.corrections["partial"] += sum(
+                    map(int, filter(str.isdecimal, merged.tolist()))
+                )
             summary.corrections.update(whole=n_whole, partial=len(gold.is_whole) - n_whole)
             tags = np.concatenate([each.columns["upos"] for each in passage.parses])
             for column, codes, names in (

@@ -17,7 +17,7 @@ from ..choices import Floats
 from ..lines import Strings, join
 from ..matching import Match, Matcher
 from ..passage import TAGS, Passage, Source, Words
-from ..status import CELLS, CHECKED, PARTLY_CHECKED, STATUS
+from ..status import CELLS, CHECKED, PARTLY_CHECKED, STATUS, with_checksums
 from .carrying import Carrier, Carriers, all_in_sentence
 from .comments import vote_comments
 from .graphs import Tree, carry_graphs
@@ -36,11 +36,13 @@ class Draft(NamedTuple):
     """The lines, cut where each ``sent_id`` goes."""
     ids: Proposed
     confidence: Floats
+    has_answers: bool
 
     def finish(self, ids: SentenceIds) -> Corpus:
         data = join(self.pieces, Strings.concatenate([ids(self.ids), Strings.whole(b"")])).data
         parts = Parts.from_columns(CONLLU, scan_columns(data, CONLLU))
-        return Corpus(replace(parts, confidence=frozen(self.confidence.astype(np.float64))))
+        result = Corpus(replace(parts, confidence=frozen(self.confidence.astype(np.float64))))
+        return with_checksums(result) if self.has_answers else result
 
 
 def _label_names(passage: Passage) -> tuple[str, ...]:
@@ -122,7 +124,8 @@ def as_conllu(
     joined = join(Strings.concatenate([strings for strings, _, _ in lines])[order], end="\n")
     cuts = joined.stops[np.append(is_id, False).take(order, mode="clip")]
     pieces = Strings.between(joined.data, np.append(0, cuts), np.append(cuts, len(joined.data)))
-    return Draft(pieces, propose_ids(carriers, words, lost), parse.confidence)
+    has_answers = bool(carriers.gold and not carriers.gold.source.is_whole.all())
+    return Draft(pieces, propose_ids(carriers, words, lost), parse.confidence, has_answers)
 
 
 def _carriers(

@@ -20,24 +20,41 @@ class Proposed(NamedTuple):
 
 
 def propose_ids(carriers: Carriers, words: Words, lost: Counter[str]) -> Proposed:
-    """A correction's id, or else those of one input. A sentence split off from its 7 is 7-2."""
+    """A correction's id, or else that of the first input with one there.
+
+    A sentence split off from its 7 is 7-2.
+    """
     starts = words.sentence_spans[0]
     ids, is_corrected = Strings.repeated("", len(starts)), np.zeros(len(starts), bool)
     givers = [(each, *_ids_of(each)) for each in carriers.all if each is not carriers.gold]
     givers = [each for each in givers if len(each[1])]
     # Ids that are only numbers are likely a parser's own count.
     givers.sort(key=lambda g: (g[0] is not carriers.base, bool((g[1].integers() >= 0).all())))
-    if givers:
-        carrier, given, sentences = givers[0]
-        items = carrier.sentence_at[sentences]
+    pool: list[Strings] = []
+    source = np.full(len(starts), -1)  # each sentence's id among all the inputs' ids
+    for carrier, given, sentences in givers:
+        items, is_open = carrier.sentence_at[sentences], source < 0
         is_first = np.append(True, items[1:] != items[:-1])
-        lost["# sent_id"] += int(np.count_nonzero(~is_first & (given.integers() < 0)))
-        given, items = given[is_first], items[is_first]
-        source = np.searchsorted(items, np.arange(len(starts)), side="right") - 1
-        ids = ids.replaced(source >= 0, given[source[source >= 0]])
-        parts = ranks_in_group(source)
-        later = np.flatnonzero((parts > 0) & (source >= 0))
-        ids = ids.replaced(later, join(ids[later], "-", _spelled(parts[later] + 1)))
+        lost["# sent_id"] += int(
+            np.count_nonzero(~is_first & is_open[items] & (given.integers() < 0))
+        )
+        own = np.searchsorted(items, np.arange(len(starts)), side="right") - 1
+        is_named = (
+            is_open & (own >= 0) & (starts < carrier.source.sentence_spans[1][sentences[own]])
+        )
+        # Of joined sentences, the first gives the id.
+        own = np.where(
+            items[own] == np.arange(len(starts)), np.searchsorted(items, items[own]), own
+        )
+        source[is_named] = own[is_named] + sum(map(len, pool))
+        pool.append(given)
+        if source.min() >= 0:
+            break
+    source = source[np.maximum.accumulate(np.where(source >= 0, np.arange(len(starts)), 0))]
+    ids = ids.replaced(source >= 0, Strings.concatenate(pool)[source[source >= 0]])
+    parts = ranks_in_group(source)
+    later = np.flatnonzero((parts > 0) & (source >= 0))
+    ids = ids.replaced(later, join(ids[later], "-", _spelled(parts[later] + 1)))
     if gold := carriers.gold:
         given, sentences = _ids_of(gold)
         ids = ids.replaced(gold.sentence_at[sentences], given)

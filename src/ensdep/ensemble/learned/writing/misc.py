@@ -63,17 +63,19 @@ def vote_misc(
             is_kept &= carrier in carriers.voters
         weights = np.full(len(items), OVERRULING if carrier is gold else 1.0)
         own = Proposals(entries, key_hashes(keys), items, weights)
-        for key in (key for key, (chosen, _) in spanning.items() if chosen is carrier):
+        for key in (key for key, givers in spanning.items() if carrier in givers):
+            kind, sentences = spanning[key][carrier]
+            is_own = is_open & np.append(np.repeat(sentences, 2 * np.diff(words.offsets)), False)
             rows = np.flatnonzero(_has_key(keys, key.__eq__))
             stays, moved, new_items = carry_spans(
-                carrier, key, spanning[key][1], rows, items[rows], has_empty_nodes
+                carrier, key, kind, rows, items[rows], has_empty_nodes
             )
-            is_kept[rows] = stays & is_open[items[rows]]
+            is_kept[rows] = stays & is_own[items[rows]]
             # A closing bracket moves to the last part of its token.
             is_dropped[rows] |= np.isin(
                 carrier.source.ends[own_words[rows]], words.ends[new_items // 2]
             )
-            respelled.append(under_one_key(moved, key, new_items).take(is_open[new_items]))
+            respelled.append(under_one_key(moved, key, new_items).take(is_own[new_items]))
         proposals.append(own.take(is_kept))
         left = np.flatnonzero(~is_kept & ~is_dropped & ~is_spacing)
         left = left[(carrier.source.starts < carrier.source.ends)[own_words[left]]]

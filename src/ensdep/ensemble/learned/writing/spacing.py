@@ -1,9 +1,12 @@
 """Which tokens of the result have no space after them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ....corpus.arrays import Int64, Mask
 from ..choices import Integers
+from ..lines import Strings, join
 from ..passage import Passage, Words
 from .carrying import Carrier, Carriers
 
@@ -22,9 +25,12 @@ def vote_spacing(passage: Passage, carriers: Carriers, words: Words, characters:
     def settle(said: Integers) -> None:
         np.copyto(verdicts, said, where=verdicts == 0)
 
-    for given in filter(None, (carriers.gold, carriers.base)):
-        settle(_by_misc(given, passage.size)[ends])
-        settle(_by_text(given, characters)[ends])
+    if gold := carriers.gold:
+        settle(_by_misc(gold, passage.size)[ends])
+        settle(_by_corrected_text(gold, passage.names["token"], characters)[ends])
+    if base := carriers.base:
+        settle(_by_misc(base, passage.size)[ends])
+        settle(_by_text(base, characters)[ends])
     votes = np.zeros(len(ends), np.int64)
     for parser in carriers.parsers:
         votes += _by_misc(parser, passage.size)[ends]
@@ -65,6 +71,23 @@ def _by_text(carrier: Carrier, characters: bytes) -> Int64:
     own = comments.has_key("text")
     positions = carrier.source.sentence_spans[0][comments.sentences[own]]
     return comments.values[own].spacing(positions, characters)
+
+
+def _by_corrected_text(gold: Carrier, names: Sequence[str], characters: bytes) -> Int64:
+    """As `_by_text`, for tokens that may be spelled otherwise than the parsers' characters."""
+    words, comments = gold.source.words, gold.lines.comments
+    tokens = np.flatnonzero(words.opens_token)
+    forms = Strings.of("".join(names[code].split()) for code in words.columns["token"][tokens])
+    own, rows = join(forms), comments.has_key("text")
+    firsts = np.searchsorted(tokens, words.offsets[comments.sentences[rows]])
+    written = comments.values[rows].spacing(np.append(own.starts, -1)[firsts], own.data)[own.stops]
+    # A word that was added stands on a part of its neighbour, and is not joined to it by that.
+    spelled = Strings.between(characters, words.starts[tokens], words.ends[tokens])
+    is_mended = spelled.hashes() != forms.hashes()
+    written[(written == 0) & is_mended & np.append(is_mended[1:], False)] = -1
+    said = np.zeros(len(characters) + 1, np.int64)
+    said[words.ends[tokens]] = written
+    return said
 
 
 def _is_within_token(passage: Passage, positions: Int64) -> Mask:

@@ -25,8 +25,11 @@ _NUMBERED = re.compile(r"Cxn|CxnElt|Bridge|SplitAnte|coref_chains|(?i:(.*:)?mwe|
 _FOLLOWS = {"Bridge": "Entity", "SplitAnte": "Entity", "CxnElt": "Cxn"}
 
 
-def spanning_keys(carriers: Sequence[Carrier]) -> dict[str, tuple[Carrier, Kind]]:
-    """For each such key, the input that agrees most with the others, and how it marks spans."""
+def spanning_keys(carriers: Sequence[Carrier]) -> dict[str, dict[Carrier, tuple[Kind, Mask]]]:
+    """For each such key, the inputs that give it: how each marks spans, and in which sentences.
+
+    It is the one that agrees most with the others, and where that lacks a sentence, the next.
+    """
     found: dict[str, list[tuple[Carrier, Kind | None, Int64]]] = defaultdict(list)
     for carrier in carriers:
         entries, keys, _, _ = carrier.lines.attributes
@@ -34,16 +37,24 @@ def spanning_keys(carriers: Sequence[Carrier]) -> dict[str, tuple[Carrier, Kind]
         groups = np.split(order, np.cumsum(np.bincount(keys.codes)))
         for key, rows in zip(keys.names, groups, strict=False):
             found[key].append((carrier, _kind(key, entries, rows), rows))
-    chosen = {}
+    chosen: dict[str, dict[Carrier, tuple[Kind, Mask]]] = {}
     for key, rivals in found.items():
         # A parser that finds no entity has only O, which may stand for anything.
-        kinds = [kind for _, kind, _ in rivals if kind]
-        if kinds:
-            carrier, kind, _ = rivals[_most_agreeing(rivals, kinds[0])]
-            chosen[key] = carrier, kind or ("tags" if kinds[0] == "tags" else "numbers")
+        if kinds := [kind for _, kind, _ in rivals if kind]:
+            chosen[key], is_open = {}, np.ones(len(carriers[0].result.offsets) - 1, bool)
+            for carrier, kind, _ in (rivals[k] for k in _by_agreement(rivals, kinds[0])):
+                starts, ends = carrier.result.sentence_spans
+                covers = carrier.source.words.covers
+                own = is_open & (covers(starts, starts + 1) | covers(ends - 1, ends))
+                if own.any():
+                    chosen[key][carrier] = (
+                        kind or ("tags" if kinds[0] == "tags" else "numbers"),
+                        own,
+                    )
+                    is_open &= ~own
     for key, leader in _FOLLOWS.items():
         if key in chosen and leader in chosen:
-            chosen[key] = chosen[leader][0], chosen[key][1]
+            chosen[key] = {each: ("numbers", own) for each, (_, own) in chosen[leader].items()}
     return chosen
 
 
@@ -61,7 +72,7 @@ def _kind(key: str, entries: Strings, rows: Int64) -> Kind | None:
     return "brackets" if has_brackets else None
 
 
-def _most_agreeing(rivals: Sequence[tuple[Carrier, Kind | None, Int64]], kind: Kind) -> int:
+def _by_agreement(rivals: Sequence[tuple[Carrier, Kind | None, Int64]], kind: Kind) -> Int64:
     places, values = [], []
     for carrier, _, rows in rivals:
         entries, _, words, _ = carrier.lines.attributes
@@ -69,12 +80,14 @@ def _most_agreeing(rivals: Sequence[tuple[Carrier, Kind | None, Int64]], kind: K
         values.append(entries[rows].hashes())
     ballots = number(np.concatenate(places), np.concatenate(values))
     sources = np.repeat(np.arange(len(rivals)), list(map(len, places)))
-    agreeing = np.bincount(ballots)[ballots] - 1
-    if kind != "tags":
-        # Entities are numbered through a document, so chance must not change the parser within it.
-        agreeing = np.bincount(sources, agreeing)[sources] // np.bincount(sources)[sources]
-        return int(sources[agreeing.argmax()])
-    return int(np.bincount(sources, agreeing).argmax())
+    agreeing = np.bincount(sources, np.bincount(ballots)[ballots] - 1)
+    if kind != "brackets":
+        return np.argsort(-agreeing, kind="stable")
+    # Entities are numbered through a document. So chance must not change the parser within it, and
+    # only one that numbers them alike can stand in for another.
+    agreeing = np.round(agreeing / np.bincount(sources))
+    order = np.argsort(-agreeing, kind="stable")
+    return order[: max(np.count_nonzero(agreeing == agreeing.max()) * (agreeing.max() > 0), 1)]
 
 
 def carry_spans(
