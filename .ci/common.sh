@@ -21,13 +21,18 @@ export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
 
-# attempt TITLE COMMAND... goes on after a failure, which `finish` then reports. The command runs
-# as a job, because `set -e` would not hold inside the left side of `||`.
+# attempt TITLE COMMAND... goes on after a failure, which `finish` then reports. With `||`,
+# `set -e` would not hold inside the command.
 failures=()
 attempt() {
     step "$1"
-    "${@:2}" &
-    wait $! || failures+=("$1")
+    set +e
+    (
+        set -e
+        "${@:2}"
+    )
+    [ $? = 0 ] || failures+=("$1")
+    set -e
 }
 
 finish() {
