@@ -403,3 +403,8 @@ def test_another_parser_stands_in_where_one_lacks_a_sentence(lacking):
     texts = ["".join(whole[:k] + whole[k + 1 :]) for k in (lacking, 3)] + ["".join(whole)]
     result = combine([Corpus.from_string(text, lenient=True) for text in texts], trust=0)
     assert written(result) == texts[-1]
+
+
+def test_most_parsers_name_a_sentence():
+    texts = [flat("a b", "# sent_id = s1\n") + flat("c", f"# sent_id = s{k}\n") for k in (9, 2, 2)]
+    assert cells(combined(*texts, trust=0), "sent_id") == "s1 s2"

@@ -1,16 +1,21 @@
 """A ``sent_id`` of its own for each sentence of the result."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ....corpus import Corpus
 from ....corpus.arrays import Int64, Mask
+from .._groups import number
 from ..choices import ranks_in_group
 from ..lines import Strings, join, ranks_among_equal
 from ..passage import Words
 from .carrying import Carrier, Carriers
+
+_Giver = tuple[Carrier, Strings, Int64]
+"""An input, its ids, and their sentences."""
 
 
 class Proposed(NamedTuple):
@@ -32,7 +37,7 @@ def propose_ids(carriers: Carriers, words: Words, lost: Counter[str]) -> Propose
     givers.sort(key=lambda g: (g[0] is not carriers.base, bool((g[1].integers() >= 0).all())))
     pool: list[Strings] = []
     source = np.full(len(starts), -1)  # each sentence's id among all the inputs' ids
-    for carrier, given, sentences in givers:
+    for carrier, given, sentences in givers if carriers.base else _not_outvoted(givers):
         items, is_open = carrier.sentence_at[sentences], source < 0
         is_first = np.append(True, items[1:] != items[:-1])
         lost["# sent_id"] += int(
@@ -63,6 +68,22 @@ def propose_ids(carriers: Carriers, words: Words, lost: Counter[str]) -> Propose
     if len(pieces) > len(ids):
         ids = pieces.grouped(owners, len(ids), "_")
     return Proposed(ids, is_corrected)
+
+
+def _not_outvoted(givers: list[_Giver]) -> Iterator[_Giver]:
+    """Without the names that most inputs have otherwise, as after a lost repeat of a sentence."""
+    if not givers:
+        return
+    items = np.concatenate([carrier.sentence_at[sentences] for carrier, _, sentences in givers])
+    ids = Strings.concatenate([given for _, given, _ in givers])
+    ballots, is_name = number(items, ids.hashes()), ids.integers() < 0
+    votes = np.bincount(ballots, is_name)[ballots]
+    has_majority = np.bincount(items, 2 * votes > len(givers))[items] > 0
+    is_kept = ~(is_name & has_majority) | (2 * votes > len(givers))
+    parts = np.split(is_kept, np.cumsum([len(given) for _, given, _ in givers]))
+    for (carrier, given, sentences), kept in zip(givers, parts, strict=False):
+        if kept.any():
+            yield carrier, given[kept], sentences[kept]
 
 
 def _ids_of(carrier: Carrier) -> tuple[Strings, Int64]:
