@@ -33,6 +33,7 @@ def test_grouping(seed):
         others = values[(keys == keys[row]) & (items != items[row])]
         alike = proposers[(keys[rows] == keys[row]) & (rows != row)].sum(axis=0)
         expected = others.sum() / 2, (others >= 2).sum(), alike @ own / max(own.sum(), 1)
+        expected = *expected[:2], expected[1] + expected[2]
         assert found[:, k] == pytest.approx(expected)
     assert best_of(values, items).tolist() == [
         max(np.flatnonzero(items == item), key=values.__getitem__) for item in sorted(set(items))

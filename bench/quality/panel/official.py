@@ -4,7 +4,9 @@ import io
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 from udtools import udeval
 
@@ -27,11 +29,11 @@ def check_scores(parse: Corpus, gold: Corpus, ours: dict[str, float]) -> None:
 
 
 def _report(corpus: Corpus, level: int) -> str:
-    command = [sys.executable, "-c", "from udtools.cli import main; main()"]
+    command = [sys.executable, "-X", "utf8", "-c", "from udtools.cli import main; main()"]
     options = ["--lang", "ud", "--level", str(level), "--max-err", "0"]
-    done = subprocess.run(
-        [*command, *options], input=text_of(corpus), capture_output=True, encoding="utf-8"
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        corpus.write(path := Path(folder, "parse.conllu"))
+        done = subprocess.run([*command, *options, path], capture_output=True, encoding="utf-8")
     if not re.search(r"PASSED|FAILED", report := done.stdout + done.stderr):
         raise RuntimeError(done.stderr)
     return report

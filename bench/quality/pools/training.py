@@ -25,16 +25,17 @@ from .networks import Recipe, train_network
 STAGES = ("token", "break"), ("upos",), ("xpos", "feats", "lemma", "arc", UNDISPUTED)
 """The examples of a stage are drawn from the decisions of those before."""
 
-# For the first pass and the final network, chosen by leaving languages out.
+# For the first pass and the final network, chosen by leaving languages out. Too few languages dispute
+# their segmentation to train a judge on.
 RECIPES = {
-    "token": (Recipe(8, 1e-2, 500), Recipe(8, 1e-2, 700)),
-    "break": (Recipe(8, 1e-2, 500, 0.8), Recipe(8, 1e-2, 700, 0.8)),
+    "token": (None, Recipe(8, 2e-3, 400, 0.2)),
+    "break": (None, Recipe(8, 2e-3, 400, 0.2)),
     **dict.fromkeys(
         ("upos", "xpos", "feats", "lemma"), (Recipe(32, 1e-3, 600), Recipe(16, 2e-3, 600))
     ),
-    "arc": (Recipe(96, 1e-4, 2500), Recipe(32, 5e-4, 1500)),
+    "arc": (Recipe(64, 1.5e-4, 2500), Recipe(48, 5e-5, 2500)),
+    UNDISPUTED: (None, Recipe(32, 2e-4, 1000, 0.3)),
 }
-UNDISPUTED_RECIPE = Recipe(32, 2e-4, 1000, 0.3)
 RIDGE = 0.1
 
 # What tells who proposes a candidate, or how the majority parses, is kept from the first pass.
@@ -89,10 +90,10 @@ def with_quality(example: Examples, qualities: np.ndarray) -> Examples:
 def train_task(task: str, folds: list[list[Examples]]) -> list[Scorer]:
     """One scorer without each fold, and last one with all. `folds` is changed, to save memory."""
     models = [*range(data.N_FOLDS), None]
-    if task == UNDISPUTED:
-        inputs = folds[0][0].names, [*folds[0][0].categories]
-        return [Scorer(train_network(joined(folds, k), *inputs, UNDISPUTED_RECIPE)) for k in models]
     first_recipe, recipe = RECIPES[task]
+    if not first_recipe:
+        inputs = folds[0][0].names, [*folds[0][0].categories]
+        return [Scorer(train_network(joined(folds, each), *inputs, recipe)) for each in models]
     inputs = first_pass_inputs(folds[0][0])
     firsts = [train_network(joined(folds, each), *inputs, first_recipe) for each in models]
     for pools, first in zip(folds, firsts, strict=True):
@@ -103,7 +104,7 @@ def train_task(task: str, folds: list[list[Examples]]) -> list[Scorer]:
     for pools, own, slopes in zip(folds, tables, weights, strict=True):
         for k, table in enumerate(own):
             pools[k] = with_quality(pools[k], table[:, :-1] @ slopes)
-    inputs = folds[0][0].names, ["relation"] * (task == "arc")
+    inputs = folds[0][0].names, ["relation", "tag", "head's tag"] * (task == "arc")
     return [
         Scorer(
             train_network(joined(folds, each), *inputs, recipe),

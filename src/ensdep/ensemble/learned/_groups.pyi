@@ -15,9 +15,12 @@ def sum_elsewhere(
 ) -> NDArray[np.float64]: ...
 def best_of(values: NDArray[Any], items: NDArray[Any]) -> NDArray[np.int64]: ...
 def weighted(matrix: NDArray[Any], weights: NDArray[Any]) -> NDArray[np.float32]: ...
-def hidden_scores(
-    values: NDArray[np.float32],
-    rows: NDArray[np.int32],
-    weights: NDArray[np.float32],
-    output: NDArray[np.float32],
+def network_scores(
+    size: int,
+    values: list[NDArray[np.float32]],
+    categories: list[NDArray[np.int32]],
+    direct: NDArray[Any],
+    weights: NDArray[Any],
+    output: NDArray[Any],
+    bounds: NDArray[np.int32],
 ) -> NDArray[np.float32]: ...

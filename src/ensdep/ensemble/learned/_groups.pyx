@@ -9,6 +9,8 @@ import numpy as np
 
 cnp.import_array()
 
+cdef uint64_t MIX = 0x9E3779B97F4A7C15ULL
+
 
 def number(*columns):
     """Number the combinations of the columns' values, below a small multiple of their length."""
@@ -38,7 +40,7 @@ cdef Py_ssize_t number_pairs(firsts, seconds) except -1:
     with nogil:
         for i in range(size):
             slot = <Py_ssize_t>(
-                (<uint64_t>values[i] * 0x9E3779B97F4A7C15ULL + <uint64_t>numbers[i])
+                (<uint64_t>values[i] * MIX + <uint64_t>numbers[i])
                 * 0xD6E8FEB86659FD93ULL >> (64 - bits)
             )
             found = slots[slot]
@@ -55,37 +57,67 @@ cdef Py_ssize_t number_pairs(firsts, seconds) except -1:
     return count
 
 
+cdef struct Tally:
+    uint64_t key
+    double shares, unopposed
+    float proposed
+    bint is_used
+
+
+cdef inline Tally* tally_of(Tally* table, int bits, uint64_t key) noexcept nogil:
+    """The slot that has the key, or else the free one where it belongs."""
+    cdef uint64_t slot = key * MIX >> (64 - bits)
+    while table[slot].is_used and table[slot].key != key:
+        slot = (slot + 1) & ((<uint64_t>1 << bits) - 1)
+    return &table[slot]
+
+
 def sum_elsewhere(keys, shares, items, rows, proposers):
     """Three sums for each of the `rows`, over the entries with its key in other runs of `items`.
 
-    They are of the shares, of the entries that are unopposed, and of the other `rows` that its
-    proposers propose, as a mean over those. `proposers` is ``(rows, parsers)``.
+    They are of the shares; of the entries that are unopposed; and of those together with the other
+    `rows` that its proposers propose, as a mean over them. `proposers` is ``(rows, parsers)``.
     """
     keys, items = np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(items, np.int64)
     rows, shares = np.ascontiguousarray(rows, np.int64), np.ascontiguousarray(shares, np.float32)
     proposers = np.ascontiguousarray(proposers.T, np.float32)
     cdef Py_ssize_t i, j, k, size = len(keys), n_rows = len(rows), n_parsers = len(proposers)
-    cdef Py_ssize_t n_keys = int(keys.max(initial=0)) + 1
-    totals, counts = np.zeros(2 * n_keys), np.zeros(n_keys, np.float32)
-    result, weights = np.zeros((3, n_rows)), np.zeros(n_rows)
-    cdef const int64_t* key = int64s(keys, size)
+    # Only the keys of the rows are counted, so the table stays in the cache.
+    cdef int bits = int(n_rows + n_rows // 2 + 1).bit_length()
+    scratch = np.zeros((sizeof(Tally) // 8 << bits) + 2 * n_rows, np.int64)
+    result = np.zeros((3, n_rows))
+    cdef const uint64_t* key = <uint64_t*>int64s(keys, size)
     cdef const int64_t* item = int64s(items, size)
     cdef const int64_t* row = int64s(rows, n_rows)
     cdef const float* share = floats(shares, size)
     cdef const float* proposer = floats(proposers, n_rows * n_parsers)
-    cdef double* total = doubles(totals, 0)
-    cdef float* count = floats(counts, 0)
-    cdef double* weight = doubles(weights, 0)
+    cdef double* weight = <double*>int64s(scratch, 0)
+    cdef Tally** tallies = <Tally**>(weight + n_rows)
+    cdef Tally* table = <Tally*>(weight + 2 * n_rows)
+    cdef Tally* tally
     cdef double* out = doubles(result, 0)
     cdef double* own = out + 2 * n_rows
     cdef double shared, unopposed
     with nogil:
+        for k in range(n_rows):
+            tallies[k] = tally_of(table, bits, key[row[k]])
+            tallies[k].key, tallies[k].is_used = key[row[k]], True
         for i in range(size):
-            total[2 * key[i]] += share[i]
-            total[2 * key[i] + 1] += share[i] > 0.999
+            tally = tally_of(table, bits, key[i])  # nothing reads the sums of a free slot
+            tally.shares += share[i]
+            tally.unopposed += share[i] > 0.999
+        for _ in range(n_parsers):
+            for k in range(n_rows):
+                tallies[k].proposed += proposer[k]
+            for k in range(n_rows):
+                own[k] += proposer[k] * (tallies[k].proposed - 1)
+                weight[k] += proposer[k]
+            for k in range(n_rows):
+                tallies[k].proposed = 0
+            proposer += n_rows
         for k in range(n_rows):
             i = j = row[k]
-            shared, unopposed = total[2 * key[i]], total[2 * key[i] + 1]
+            shared, unopposed = tallies[k].shares, tallies[k].unopposed
             while j and item[j - 1] == item[i]:
                 j -= 1
             while j < size and item[j] == item[i]:
@@ -93,17 +125,7 @@ def sum_elsewhere(keys, shares, items, rows, proposers):
                 unopposed -= (share[j] > 0.999) & (key[j] == key[i])
                 j += 1
             out[k], out[n_rows + k] = max(shared, 0.0), unopposed
-        for _ in range(n_parsers):
-            for k in range(n_rows):
-                count[key[row[k]]] += proposer[k]
-            for k in range(n_rows):
-                own[k] += proposer[k] * (count[key[row[k]]] - 1)
-                weight[k] += proposer[k]
-            for k in range(n_rows):
-                count[key[row[k]]] = 0
-            proposer += n_rows
-        for k in range(n_rows):
-            own[k] /= max(weight[k], 1.0)
+            own[k] = own[k] / max(weight[k], 1.0) + unopposed
     return result
 
 
@@ -183,34 +205,45 @@ cdef extern from *:
 BLOCK = UNITS
 
 
-def hidden_scores(values, rows, weights, output):
-    """The weighted sum of a layer's rectified units, for each column of `values` and `rows`.
+def network_scores(Py_ssize_t size, values, categories, direct, weights, output, bounds):
+    """The score of each candidate, from lists of float32 features and of int32 categories.
 
-    `weights` is ``(blocks, inputs, BLOCK)``. Its first inputs are multiplied by the `values`, and
-    those that `rows` names are added.
+    `direct` weighs the features and the bias, and `output` the rectified units. `weights` is
+    ``(blocks, inputs, BLOCK)``, with inputs for the features, the bias and, from `bounds[k]` on,
+    each value of category k.
     """
-    cdef Py_ssize_t i, k, block, size = values.shape[1], n_values = len(values), n_rows = len(rows)
+    cdef Py_ssize_t i, k, block, n_values = len(values), n_rows = len(categories)
     cdef Py_ssize_t n_blocks = len(weights), n_inputs = weights.shape[1]
-    if n_values > n_inputs or rows.size and not 0 <= rows.min() <= rows.max() < n_inputs:
-        raise ValueError("an input has no weights")
-    result = np.zeros(size, np.float32)
-    own_values, own_rows = np.empty(n_values, np.float32), np.empty(n_rows, np.int32)
-    cdef const float* value = floats(values, n_values * size)
-    cdef const int32_t* row = int32s(rows, n_rows * size)
+    if bounds[0] != n_values + 1 or bounds[n_rows] != n_inputs or (np.diff(bounds) < 1).any():
+        raise ValueError("the weights do not fit the inputs")
+    result, pointers = np.empty(size, np.float32), np.empty(n_values + n_rows, np.int64)
+    own_values, own_rows = np.ones(n_values + 1, np.float32), np.empty(n_rows, np.int32)
+    cdef const float** value = <const float**>int64s(pointers, 0)
+    cdef const int32_t** category = <const int32_t**>(value + n_values)
+    for k in range(n_values):
+        value[k] = floats(values[k], size)
+    for k in range(n_rows):
+        category[k] = int32s(categories[k], size)
+    cdef const int32_t* bound = int32s(bounds, n_rows + 1)
+    cdef const float* slope = floats(direct, n_values + 1)
     cdef const float* weight = floats(weights, n_blocks * n_inputs * UNITS)
     cdef const float* factor = floats(output, n_blocks * UNITS)
     cdef float* own_value = floats(own_values, 0)
     cdef int32_t* own_row = int32s(own_rows, 0)
     cdef float* out = floats(result, 0)
+    cdef float total
     with nogil:
         for i in range(size):
+            total = slope[n_values]
             for k in range(n_values):
-                own_value[k] = value[k * size + i]
+                own_value[k] = value[k][i]
+                total += slope[k] * own_value[k]
             for k in range(n_rows):
-                own_row[k] = row[k * size + i]
+                own_row[k] = min(bound[k] + max(category[k][i], 0), bound[k + 1] - 1)
             for block in range(n_blocks):
-                out[i] += score_units(
-                    weight + block * n_inputs * UNITS, own_value, n_values,
+                total += score_units(
+                    weight + block * n_inputs * UNITS, own_value, n_values + 1,
                     own_row, n_rows, factor + block * UNITS,
                 )
+            out[i] = total
     return result

@@ -33,6 +33,9 @@ PRIORS = {
 # The network's weights move every decision at once, and a few sentences are no fair sample of a
 # text. So with fewer gold words than this, their prior is tighter in proportion.
 ENOUGH_WORDS = 500
+# The standard deviation of a parser's overall log-odds, in a small pool. It is wide, since the
+# built-in model's large losses come from misjudging one parser.
+_TRUST = 0.45
 _MAX_STEPS = 100
 _DIGITS = 3
 _MAX_INDICATORS = 10_000  # of one template, so that a saved model stays within its limit
@@ -50,7 +53,7 @@ class Adaptation:
         self.right, self.known = right, known
         prior = PRIORS.get(choices.task, PRIORS["tag"])
         features = start.features(choices)
-        inputs = start.network.inputs(features, len(known))
+        inputs = [*(features[name] for name in start.network.features), np.ones(len(known))]
         self.scores = start.network(features, len(known)).astype(np.float64)
         """Before any change."""
         # Where gold allows several candidates, it says nothing of how they compare.
@@ -59,9 +62,14 @@ class Adaptation:
         credit = np.bincount(self._items, right)[self._items]
         self._right = credit * np.divide(allowed, totals, out=allowed, where=totals > 0)
         n_direct = len(start.network.features) + 1
-        self._dense = np.vstack([self.scores, inputs[:n_direct]]).astype(np.float32)
+        # Trust in a parser is relative to the others, so that it says nothing of "none is right".
+        self._parsers = choices.parsers
+        votes = choices.proposers.T - choices.proposers.mean(axis=1)
+        self._dense = np.array([self.scores, *inputs, *votes], np.float32)
         self._dense_spread = np.array([prior.scale, *[prior.features] * (n_direct - 1), 1])
         self._dense_spread *= min(1, max(n_words, 1) / ENOUGH_WORDS)
+        trust = np.full(len(votes), _TRUST * min(1, 4 / len(votes)) ** 0.5)
+        self._dense_spread = np.append(self._dense_spread, trust)
 
         self._templates = list(choices.templates())
         self._keys, rows, columns = [], [], []
@@ -129,6 +137,7 @@ class Adaptation:
     def scorer(self, change: Floats) -> Scorer:
         network = self._start.network
         dense, sparse = np.split(change, [len(self._dense)])
+        dense, trust = np.split(dense, [-len(self._parsers)])
         output = np.array(network.output) * (1 + dense[0])
         output[: len(dense) - 1] += dense[1:]
         sizes = np.cumsum([len(keys) for keys in self._keys])[:-1]
@@ -140,6 +149,9 @@ class Adaptation:
             kept = kept[np.abs(values[kept]) >= 0.01]
             pairs = zip(spelled(template, keys[kept]), values[kept].tolist(), strict=True)
             indicators[template.name] = dict(sorted(pairs))
+        own = indicators["parser"]
+        for name, value in zip(self._parsers, (trust - trust.mean()).tolist(), strict=True):
+            own[name] = round(own.get(name, 0) + value, _DIGITS)
         network = replace(network, output=output.round(_DIGITS + 1).tolist())
         return replace(self._start, network=network, indicators=indicators)
 

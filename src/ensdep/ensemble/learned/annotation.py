@@ -9,10 +9,11 @@ from ...corpus.arrays import Int64
 from .arc_features import ArcEvidence, Context
 from .arcs import Arcs, ArcVotes, arc_votes, gold_cells
 from .breaks import vote_breaks
-from .choices import Decide, Floats, trusting
+from .choices import Decide, Floats
 from .decoding import Parse, Settings, decode, given, runner_up
 from .matching import Match, Matcher
 from .passage import Passage, Words
+from .quality import trusting
 from .tags import vote_tags
 from .tokens import Segmented, vote_tokens
 

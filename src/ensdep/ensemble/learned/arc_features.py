@@ -269,7 +269,7 @@ class _Part:
     ) -> Group:
         """`context` is of each word, and `outcome` of each of all the candidates."""
         whole = self._whole
-        keys = number(context)[whole.parents if of_head else whole.arcs.words]
+        keys = context.astype(np.int64).take(whole.parents if of_head else whole.arcs.words)
         return evidence.usual(
             name, outcome, keys, whole.shares, whole.arcs.words, self._rows, self._with_pair
         )
@@ -280,21 +280,21 @@ class _Part:
         words, _, labels = whole.arcs
         yield usual("arc for the tag", whole.label_side_and_head, tag)
         yield usual("label for the form", labels, form)
-        yield usual("label for the features", side, number(tag, feats))
+        yield usual("label for the features", side, evidence.key(tag, feats))
         yield usual("label for the head's label", side, whole.tree_labels, of_head=True)
         yield usual("label for the head's form", side, form, of_head=True)
-        nearby = number(np.roll(tag, 1), tag, np.roll(tag, -1))
+        nearby = evidence.key(np.roll(tag, 1), tag, np.roll(tag, -1))
         yield usual("reach for the nearby tags", labels * 13 + whole.reach + 19, nearby)
         yield evidence.usual(
             "reach for the label",
             whole.reach + 6,
-            number(labels, tag[words]),
+            evidence.key(labels, tag[words]),
             whole.shares,
             words,
             self._rows,
             self._with_pair,
         )
-        marked = number(form[whole.syntax.markers], tag)
+        marked = evidence.key(form[whole.syntax.markers], tag)
         yield usual("arc for the marker", whole.label_side_and_head, marked)
         yield usual("head's form for the form", form[whole.parents], form)
 

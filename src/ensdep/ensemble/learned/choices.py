@@ -83,26 +83,6 @@ Decide = Callable[[Choices], Floats]
 """Gives each candidate's probability."""
 
 
-_TRUST = 8.0  # the factor on the odds of what a trusted parser proposes
-
-
-def trusting(decide: Decide, parser: int) -> Decide:
-    """Departs from the parser only on strong evidence."""
-
-    def biased(choices: Choices) -> Floats:
-        chances = decide(choices)
-        own, votes = choices.proposers[:, parser], choices.cast[:, parser]
-        if choices.task in SEGMENTATION:
-            odds = chances * _TRUST ** (2 * own - votes)
-            return np.asarray(odds / (odds + 1 - chances))
-        odds, items = chances * _TRUST**own, choices.items
-        return np.asarray(
-            odds * (np.bincount(items, chances) / (np.bincount(items, odds) + 1e-300))[items]
-        )
-
-    return biased
-
-
 def rows_of(matrix: NDArray[Any], rows: Integers) -> NDArray[Any]:
     """Some rows of a tall matrix. It lies column by column, as NumPy is slow along short rows."""
     return np.asarray(matrix.T.take(rows, axis=1).T)

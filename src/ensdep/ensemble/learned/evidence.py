@@ -6,7 +6,7 @@ import numpy as np
 
 from ...corpus.arrays import Int32, Int64, Mask
 from ..votes import tally
-from ._groups import number, sum_elsewhere, weighted
+from ._groups import sum_elsewhere, weighted
 from .choices import Floats, Integers
 
 # An agreement raised to each of these counts as the share of a vote that two parsers have in
@@ -108,6 +108,18 @@ def turnout_features(cast: Floats, voters: Voters) -> dict[str, Floats]:
     }
 
 
+def key(first: Integers, *others: Integers) -> Int64:
+    """One number for each combination of codes, such as a form and a tag.
+
+    It is unique for three columns of up to two million codes, and a hash beyond that.
+    """
+    result = first.astype(np.int64)
+    for column in others:
+        result *= 2**21 + 1
+        result += column
+    return result
+
+
 def usual(
     name: str,
     outcome: Integers,
@@ -121,16 +133,15 @@ def usual(
 
     That is counted in shares of the vote, on undisputed items alone, and in its proposers' output.
     """
-    seen, met = (
-        sum_elsewhere(keys, shares, items, rows, proposers)
-        for keys in (number(context, outcome), context)
-    )
-    seen[2] += seen[1]
-    met[2] += met[1]
+    seen = sum_elsewhere(key(context, outcome), shares, items, rows, proposers)
+    met = sum_elsewhere(context, shares, items, rows, proposers)
     met += 1
-    logs = (np.log((seen + 0.1) / met) / 4).astype(np.float32)
+    rate = (seen[0] / met[0]).astype(np.float32)
+    seen += 0.1
+    seen /= met
+    logs = np.log(seen, out=seen).astype(np.float32) / 4
     return {
-        f"usual {name}": (seen[0] / met[0]).astype(np.float32),
+        f"usual {name}": rate,
         f"rare {name}": logs[0],
         f"undisputed {name}": logs[1],
         f"consistent {name}": logs[2],

@@ -11,9 +11,19 @@ import numpy as np
 
 from . import evidence
 from ._groups import weighted
-from .choices import Choices, Floats, best_rival, group_starts, probabilities, rows_of
+from .choices import (
+    SEGMENTATION,
+    Choices,
+    Decide,
+    Floats,
+    best_rival,
+    group_starts,
+    probabilities,
+    rows_of,
+)
 
 _PRIOR_ITEMS = 100  # so many ties are added, since a lead on a few items is chance
+_BONUS, _SEGMENTATION_BONUS = 0.5, 2.5  # on the log-odds of what a trusted parser proposes
 
 
 def first_pass_features(choices: Choices, scores: Floats) -> dict[str, Floats]:
@@ -82,3 +92,27 @@ def features(choices: Choices, chances: Floats, qualities: Floats) -> Iterator[d
         f"judged lead in {name}": evidence.local_lead(proposers, cast, voters, trait)
         for name, trait in traits.items()
     }
+
+
+def trusting(decide: Decide, parser: int) -> Decide:
+    """Departs from a parser that is known to be the best only on strong evidence."""
+
+    def biased(choices: Choices) -> Floats:
+        chances, items = decide(choices), choices.items
+        own, cast = (each[:, parser].astype(float) for each in (choices.proposers, choices.cast))
+        if choices.task in SEGMENTATION:
+            odds = chances * np.exp(_SEGMENTATION_BONUS * (2 * own - cast))
+            return (odds / (odds + 1 - chances)).astype(np.float32).astype(float)
+        bonus = _BONUS
+        if choices.task == "arc" and choices.is_disputed:
+            # A model that ranks this parser low is wrong about the text, and more dispute gives
+            # it more room to be wrong in.
+            leads = mean_leads(choices, chances)
+            deficit = np.delete(leads, parser).max(initial=-1) - leads[parser]
+            disputed = 1 - choices.features["undisputed words"][0]
+            bonus += 10 * max(deficit + 0.02, 0) + 3 * max(disputed - 0.35, 0)
+        odds = chances * np.exp(bonus * own)
+        scale = np.bincount(items, chances) / np.maximum(np.bincount(items, odds), 1e-300)
+        return np.asarray((odds * scale[items]).astype(np.float32).astype(float))
+
+    return biased

@@ -9,26 +9,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..._cached import cached_property
 from ...corpus.arrays import Int32, Int64
 from . import quality
-from ._groups import BLOCK, hidden_scores, weighted
+from ._groups import BLOCK, network_scores
 from .choices import SEGMENTATION, Choices, Features, Floats, Group, Template, probabilities
 
 BUILT_IN = Path(__file__).with_name("built_in.json")
 SEPARATOR = "\t"
 """Between the values in an indicator's key. No field of a file holds one."""
-
-
-class _Layer(NamedTuple):
-    weights: Floats
-    output: Floats
-    first_rows: Int32
-    last_rows: Int32
+_LARGEST_POOL = 9  # of supervised parsers that the built-in model has learned from
 
 
 @dataclass(frozen=True)
@@ -43,32 +37,24 @@ class Network:
     categories: dict[str, list[list[float]]] | None = None
     """For each feature that is a small whole number, what each value adds to each unit."""
 
-    def inputs(self, features: Group, size: int) -> Floats:
-        """A row for each of the network's features, and one for the bias."""
-        rows = np.ones((len(self.features) + 1, size), np.float32)
-        for row, name in zip(rows, self.features, strict=False):
-            row[:] = features[name]
-        return rows
-
     def __call__(self, features: Group, size: int) -> Floats:
-        layer, inputs = self._layer, self.inputs(features, size)
-        rows = np.empty((len(layer.first_rows), size), np.int32)
-        for row, name in zip(rows, self.categories or (), strict=True):
-            row[:] = features[name]
-        rows += layer.first_rows
-        np.minimum(rows, layer.last_rows, out=rows)
-        direct = weighted(inputs.T, np.array(self.output[: len(inputs)]))
-        return direct + hidden_scores(inputs, rows, layer.weights, layer.output)
+        values = [np.ascontiguousarray(features[name], np.float32) for name in self.features]
+        codes = [np.ascontiguousarray(features[name], np.int32) for name in self.categories or ()]
+        return network_scores(size, values, codes, *self._arrays)
 
     @cached_property
-    def _layer(self) -> _Layer:
+    def _arrays(self) -> tuple[Floats, Floats, Floats, Int32]:
         tables = [np.array(self.hidden).T, *map(np.array, (self.categories or {}).values())]
-        stops = np.cumsum([len(table) for table in tables], dtype=np.int32)[:, None]
         spare = -len(self.hidden) % BLOCK
         weights = np.pad(np.vstack(tables), [(0, 0), (0, spare)])
         weights = weights.reshape(len(weights), -1, BLOCK).transpose(1, 0, 2)
-        output = np.array(self.output[len(self.features) + 1 :] + [0] * spare, np.float32)
-        return _Layer(np.ascontiguousarray(weights, np.float32), output, stops[:-1], stops[1:] - 1)
+        output = np.array(self.output + [0] * spare, np.float32)
+        return (
+            output[: len(tables[0])],
+            np.ascontiguousarray(weights, np.float32),
+            output[len(tables[0]) :],
+            np.cumsum([len(table) for table in tables], dtype=np.int32),
+        )
 
 
 @dataclass(frozen=True)
@@ -123,6 +109,13 @@ class Scorer:
             vote = choices.features[f"{choices.task} share, not copied"].astype(np.float64)
             trust = len(vote) ** 2 / (len(vote) ** 2 + 100)
             return np.asarray(trust * chances + (1 - trust) * vote)
+        is_large = choices.task == "arc" and len(choices.parsers) > _LARGEST_POOL
+        if is_large and not (self.indicators or choices.features["labelled"].any()):
+            # So many bare heads give the model nothing that a count lacks. It says only what one
+            # vote is worth, which is rounded so that equal counts stay exactly equal.
+            votes = choices.proposers.sum(axis=1, dtype=np.float64)
+            worth = min(chances.sum() / votes.sum(), 1 / len(choices.parsers))
+            return np.asarray(votes * (max(int(worth * 4096), 1) / 4096))
         if self.follows is None:
             return chances
         column = choices.parsers.index(self.follows)

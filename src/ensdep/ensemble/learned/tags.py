@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._cached import cached_property
 from ...corpus.arrays import Int32, Int64, Mask
 from ..votes import tally
 from . import evidence
-from ._groups import best_of, number
+from ._groups import best_of
 from .choices import (
     Choices,
     Decide,
@@ -34,6 +35,7 @@ from .universal.inventory import relation_codes, tag_codes
 
 # What a right value is worth, beside 1 for a right arc.
 _WORTH = {"upos": 0.4, "feats": 0.2, "xpos": 0.1, "lemma": 0.2}
+_SAMPLE = 100  # disputed lemmas, to tell whether a parser has a lemmatiser
 
 
 class Analyses(NamedTuple):
@@ -89,6 +91,8 @@ def vote_tags(
     values, chances, cells = {}, {}, {}
     for name in TAGS:
         own = values[name] = proposals(passage, matches, name)
+        if name == "lemma":
+            own[_copies_forms(passage, voted["form"], own)] = -1
         voted[name], chances[name] = own.max(axis=0), (own >= 0).astype(np.float32)
         if evidence.is_disputed(own).any():
             choices, found = state.choices(name, own)
@@ -109,6 +113,22 @@ def vote_tags(
         voted[name][analyses.words[best]] = analyses.columns[name][best]
         agreeing[name] = _agreeing(values[name], voted[name])
     return Tags(voted, agreeing, analyses)
+
+
+def _copies_forms(passage: Passage, forms: Int32, lemmas: Int32) -> Mask:
+    """The parsers that write each form for its lemma, beside one that has a lemmatiser."""
+    words = np.flatnonzero(evidence.is_disputed(lemmas))
+    if len(words) < max(_SAMPLE, len(forms) // 20):
+        return np.zeros(len(lemmas), bool)
+    words = words[:: len(words) // _SAMPLE]
+
+    def spelled(name: str, codes: Int32) -> NDArray[np.str_]:
+        names = passage.names[name]
+        return np.char.lower(np.array([names[code] for code in codes.ravel()]).reshape(codes.shape))
+
+    own = lemmas[:, words]
+    changed = ((spelled("lemma", own) != spelled("form", forms[words])) & (own >= 0)).mean(axis=1)
+    return np.asarray((changed < 0.02) & (changed.max() > 0.5))
 
 
 def _agreeing(values: Int32, voted: Int32) -> Floats:
@@ -184,7 +204,7 @@ class _State:
         tag = voted["upos"] if name != "upos" else np.append(np.int32(-1), voted["upos"][:-1])
 
         def usual(key: str, outcome: Integers, *context: Integers) -> dict[str, Floats]:
-            keys = number(*context)[all_words]
+            keys = evidence.key(*context).take(all_words)
             return evidence.usual(key, outcome, keys, shares, all_words, rows, proposers)
 
         def groups() -> Iterator[Group]:
