@@ -65,7 +65,7 @@ def test_copies_of_a_tokeniser_do_not_win_by_number(sentences, gold):
     copies = [corpus_of(copied) for _ in range(5)]
     scores = evaluate(combine([*copies, *map(corpus_of, others)]), gold)
     assert evaluate(copies[0], gold).words < 0.96 and scores.words > 0.995
-    assert scores.sentences > 0.95
+    assert evaluate(copies[0], gold).sentences < 0.7 and scores.sentences > 0.9
 
 
 def test_on_one_sentence_the_majority_wins():

@@ -25,8 +25,8 @@ from .networks import Recipe, train_network
 STAGES = ("token", "break"), ("upos",), ("xpos", "feats", "lemma", "arc", UNDISPUTED)
 """The examples of a stage are drawn from the decisions of those before."""
 
-# For the first pass and the final network, chosen by leaving languages out. Too few languages dispute
-# their segmentation to train a judge on.
+# For the first pass and the final network, chosen by leaving languages out. Too few languages
+# dispute their segmentation to train a judge on.
 RECIPES = {
     "token": (None, Recipe(8, 2e-3, 400, 0.2)),
     "break": (None, Recipe(8, 2e-3, 400, 0.2)),

@@ -35,7 +35,7 @@ PRIORS = {
 ENOUGH_WORDS = 500
 # The standard deviation of a parser's overall log-odds, in a small pool. It is wide, since the
 # built-in model's large losses come from misjudging one parser.
-_TRUST = 0.45
+_TRUST = 0.5
 _MAX_STEPS = 100
 _DIGITS = 3
 _MAX_INDICATORS = 10_000  # of one template, so that a saved model stays within its limit

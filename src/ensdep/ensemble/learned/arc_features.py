@@ -176,13 +176,13 @@ class _Part:
             whole.context.certainty,
             whole.sentence_of[words],
         )
-        main = voters.main / voters.main.sum(dtype=np.float64)
+        main = voters.main.astype(np.float64) / voters.main.sum(dtype=np.float64)
         doubt = np.abs(whole.doubt[words + steps] - whole.doubt[words])
         n_undisputed = len(whole.shares) - np.count_nonzero(whole.has_rival)
         return {
             **evidence.turnout_features(self._cast, voters),
             "undisputed words": np.full(len(words), (n_undisputed + 35) / (len(whole.tree) + 50)),
-            "one parser": np.full(len(words), n_undisputed == len(whole.shares)),
+            "one parser": np.full(len(words), n_undisputed == len(whole.shares) > 100),
             "labelled": self._labels >= 0,
             "certain token": certainty[words],
             "certain head token": np.append(certainty, np.float64(1))[parents],

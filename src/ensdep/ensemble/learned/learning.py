@@ -20,9 +20,11 @@ from .choices import SEGMENTATION, Choices, Floats
 from .decoding import Settings
 from .matching import Matcher
 from .passage import Passage, Words, check_parsers
+from .quality import mean_leads
 from .scorer import Scorer, built_in_scorers
 
 _SEGMENTATION_FOLDS = 3
+_SEGMENTATION_TRUST = 16  # log-odds for each unit of a parser's lead in accuracy on disputed arcs
 _WORDS_AROUND_GOLD = 20_000
 _PROJECTIVE_SENTENCES = 100  # without one crossing arc, to conclude that the annotation has none
 
@@ -121,7 +123,18 @@ class Learner:
             if not choices.is_disputed:
                 learned = replace(self.scorers[choices.task], undisputed=learned)
             self.scorers[choices.task] = learned
-        return self.scorers[choices.task](choices)
+        chances = self.scorers[choices.task](choices)
+        if adaptation and choices.task == "arc" and choices.is_disputed:
+            self._trust_segmentation(choices, chances)
+        return chances
+
+    def _trust_segmentation(self, arcs: Choices, chances: Floats) -> None:
+        """With no gold for them, take the tokens and breaks of the parser with the better arcs."""
+        leads = mean_leads(arcs, chances)
+        trust = (_SEGMENTATION_TRUST * (leads - leads.mean())).round(3).tolist()
+        for task in () if len(self._whole.starts) else SEGMENTATION:
+            indicators = {"parser": dict(zip(arcs.parsers, trust, strict=True))}
+            self.scorers[task] = replace(self.scorers[task], indicators=indicators)
 
     def _learned(self, choices: Choices, adaptation: Adaptation, among: Mask) -> Scorer:
         scorer = adaptation.scorer(adaptation.solve(among))

@@ -78,9 +78,10 @@ def features(choices: Choices, chances: Floats, qualities: Floats) -> Iterator[d
     turnout = np.maximum(weighted(cast, plain), 1)
     expected = np.bincount(words, chances * weighted(proposers, plain) / turnout)[words]
     gains = proposers.T * (chances - expected)
-    own = np.stack([np.bincount(words, row, size) for row in gains], dtype=np.float32).T
-    below = np.stack([np.bincount(parents % size, row, size) for row in gains], dtype=np.float32).T
-    around = np.stack([np.bincount(sentences[words], row) for row in gains], dtype=np.float32).T
+    own, below, around = (
+        np.array([np.bincount(groups, row, size) for row in gains], np.float32).T
+        for groups in (words, parents % size, sentences[words])
+    )
     traits = {
         "the head's arc": rows_of(own, parents),
         "the dependents": rows_of(below, words),

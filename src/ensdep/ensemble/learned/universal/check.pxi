@@ -35,6 +35,7 @@ cdef struct Tree:
     Node* nodes
     int n
     bint is_tree, is_projective
+    int64_t effort  # about how many nodes have been visited
 
 
 cdef inline bint among(int64_t members, int code) noexcept nogil:
@@ -159,6 +160,7 @@ cdef class Rules:
         cdef Node* node
         cdef int i, tag, total = 0
         link(tree)
+        tree.effort += 4 * tree.n
         cdef bint may_cross = tree.is_tree and not tree.is_projective
         for i in range(1, tree.n + 1):
             node = &nodes[i]
@@ -183,6 +185,7 @@ cdef class Rules:
                 if among(sets.punct, node.relation):
                     if is_nonprojective(nodes, i):
                         report(node, PUNCT_IS_NONPROJECTIVE)
+                    tree.effort += max(i - node.head, node.head - i)
                     node.culprit = crossed_by(nodes, i)
                     if node.culprit:
                         report(node, PUNCT_CAUSES_NONPROJECTIVE)
@@ -239,7 +242,7 @@ cdef void load(
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef Node* node
-    tree.n = <int>(stop - start)
+    tree.n, tree.effort = <int>(stop - start), 0
     for i in range(start, stop):
         node = &tree.nodes[i - start + 1]
         node.head = heads[i] if heads[i] <= tree.n else -1

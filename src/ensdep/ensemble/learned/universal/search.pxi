@@ -5,6 +5,7 @@ cdef enum:
     KEEP_HEAD = 1
     KEEP_LABEL = 2
     NEAR = 12  # punctuation looks so many words to each side for another head
+    MAX_EFFORT = 100_000_000  # for one sentence at one limit; it takes thousands of words
 
 cdef struct Edit:
     int32_t word, head, relation
@@ -102,7 +103,7 @@ cdef class Search:
         cdef bint stays_projective = self.is_projective[s] and self.tree.is_projective
         cdef double price = 1e9
         for word in range(1, self.tree.n + 1):
-            while self.tree.nodes[word].errors:
+            while self.tree.nodes[word].errors and self.tree.effort < MAX_EFFORT:
                 self.best_price = 1e9 if self.invents else limit + 1e-9
                 self.find(word, stays_projective)
                 if self.best_price <= limit:
@@ -111,7 +112,10 @@ cdef class Search:
                 if self.best_price > limit:
                     price = min(price, self.best_price)
                     break
-        self.prices[s] = INFINITY if not self.n_errors else price if self.n_errors == before else 0
+        if not self.n_errors or self.tree.effort >= MAX_EFFORT:
+            self.prices[s] = INFINITY
+        else:
+            self.prices[s] = price if self.n_errors == before else 0
         return before - self.n_errors
 
     cdef void find(self, int word, bint projective) noexcept nogil:
@@ -133,6 +137,8 @@ cdef class Search:
                 count += 1
             child = nodes[child].next_sibling
         for k in range(count):
+            if self.tree.effort >= MAX_EFFORT:
+                break
             self.change_word(self.involved[k], projective)
             for parser in range(self.n_parsers):
                 self.follow(parser, self.involved[k], projective)
@@ -189,6 +195,7 @@ cdef class Search:
             marks[i] = i == word
         while count > before:
             before = count
+            self.tree.effort += self.tree.n
             for i in range(1, self.tree.n + 1):
                 if marks[i] == 2 or heads[i] < 0:
                     continue
