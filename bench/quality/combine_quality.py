@@ -1,6 +1,6 @@
 """How far `combine` beats the best of its inputs: the tables of docs/results.md.
 
-    python -m bench.quality.combine_quality --data DIR [pools] [modern] [panel] [wsj]
+    python -m bench.quality.combine_quality --data DIR [pools] [modern] [panel] [wsj] --also trust
 
 Run `train_built_in` first, with the same --cache. A CoNLL 2018 treebank is scored by the model that
 has not seen its language; the modern sets and the WSJ by the one that ships.
@@ -23,6 +23,7 @@ from bench.quality.pools import data
 from bench.quality.pools.scoring import confidence_of, use_built_in
 from ensdep import Corpus
 from ensdep.ensemble.learned.scorer import BUILT_IN
+from ensdep.ensemble.learned.universal.rules import check_corpus
 
 METRICS = {
     "las": "LAS",
@@ -30,8 +31,6 @@ METRICS = {
     "ufeats": "UFeats",
     "lemmas": "Lemmas",
     "sentences": "Sentences",
-    "mlas": "MLAS",
-    "blex": "BLEX",
 }
 GOLD_WORDS = 1000
 
@@ -58,18 +57,23 @@ class Results:
         best, result = np.fmax.reduce(inputs), ensdep.combine(parses)
         gains = scores_of(result, gold) - best
         self._gains[group, "no gold"].append(gains)
-        checks = [*confidence_of(result, gold)]
-        if self._args.official:
-            errors = [official.syntax_errors(each).total() for each in (result, *parses.values())]
-            checks += [errors[0], min(errors[1:]), errors[0] > min(errors[1:])]
-            official.check_scores(result, gold, {"LAS": gains[0] + best[0]})
+        ours, *theirs = map(self._errors, (result, *parses.values()))
+        checks = [*confidence_of(result, gold), ours, min(theirs), ours > min(theirs)]
         self._checks[group].append(checks)
+        if self._args.official:
+            official.check_scores(result, gold, {"LAS": gains[0] + best[0]})
         if self._args.verbose:
             print(name, *parses, inputs[:, 0].round(1), gains.round(2), np.round(checks, 3))
-        if not self._args.quick:
+        if "trust" in self._args.also:
             trusted = ensdep.combine(parses, trust=list(parses)[inputs[:, 0].argmax()])
             self._gains[group, "the best trusted"].append(scores_of(trusted, gold) - best)
+        if "gold" in self._args.also:
             self._add_learned(group, parses, gold)
+
+    def _errors(self, parse: Corpus) -> float:
+        if self._args.official:
+            return official.syntax_errors(parse).total()
+        return checked.errors.sum() if (checked := check_corpus(parse)) else np.inf
 
     def _add_learned(self, group: str, parses: Parsers, gold: Corpus) -> None:
         """Gold for the start of the text, and the score on the rest."""
@@ -92,7 +96,7 @@ class Results:
         print_table(["mean gain", "", *METRICS.values(), "LAS losses", "worst", "median"], rows)
         header = ["no gold", "AUC", "calibration error", "level 3 errors", "cleanest", "has more"]
         rows = [[group, *np.mean(each, axis=0)] for group, each in self._checks.items()]
-        print_table(header[: len(rows[0])], rows, ".3f")
+        print_table(header, rows, ".3f")
 
 
 def held_out(args: argparse.Namespace, treebank: str) -> None:
@@ -148,7 +152,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, metavar="DIR")
     parser.add_argument("--cache", type=Path, default=Path("build/built-in"), metavar="DIR")
     parser.add_argument("--pools", type=int, default=2, help="of each size from each treebank")
-    parser.add_argument("--quick", action="store_true", help="only with no gold and no trust")
+    parser.add_argument("--also", action="append", default=[], choices=["trust", "gold"])
     parser.add_argument("--official", action="store_true", help="check with udeval and udvalidate")
     parser.add_argument("--verbose", action="store_true", help="print a line for each pool")
     args = parser.parse_args()

@@ -16,6 +16,7 @@ from ensdep.cli import main
 pytest.importorskip("scipy", reason="SciPy is not installed")
 
 VERSION_2 = Path(__file__).parents[1] / "fitting" / "saved" / "version-2.json"
+VERSION_3 = VERSION_2.with_name("version-3.json")
 
 
 @pytest.fixture(scope="module")
@@ -195,12 +196,15 @@ def test_round_trip(model, tmp_path):
     assert json.loads(text)["version"] == 3 and "ře" in text
 
 
-def test_version_2_keeps_giving_its_parse():
+@pytest.mark.parametrize("path", [VERSION_2, VERSION_3], ids=["2", "3"])
+def test_a_saved_model_keeps_giving_its_parse(path, tmp_path):
     sample = Path(__file__).parents[2] / "examples" / "sample"
-    result = Ensemble.load(VERSION_2).aggregate(sorted(sample.glob("parser_*")), confidence=True)
-    expected = json.loads(VERSION_2.with_suffix(".expected").read_text())
+    result = Ensemble.load(path).aggregate(sorted(sample.glob("parser_*")), confidence=True)
+    expected = json.loads(path.with_suffix(".expected").read_bytes())
     assert result.heads.tolist() == expected["heads"]
     assert result.confidence == pytest.approx(expected["confidence"], abs=1e-3)
+    Ensemble.load(path).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(path.read_bytes())
 
 
 @pytest.mark.parametrize(
@@ -211,10 +215,14 @@ def test_version_2_keeps_giving_its_parse():
         (lambda scorers: scorers["arc"]["network"]["features"].append("?"), "unknown feature"),
         (lambda scorers: scorers["token"].update(follows="oak"), "token.follows"),
         (lambda scorers: scorers["arc"]["indicators"].update(label={"a": 1e9}), "indicators"),
+        (lambda scorers: scorers["arc"].update(judge=None), "unknown feature"),
+        (lambda scorers: scorers["arc"]["judge"]["weights"].update(odd=1), "judge: unknown"),
+        (lambda scorers: scorers["arc"]["network"]["categories"]["relation"].append([]), "numbers"),
+        (lambda scorers: scorers["arc"]["undisputed"].update(follows="oak"), "undisputed.follows"),
     ],
 )
 def test_damaged_scorers(tmp_path, damage, message):
-    content = json.loads(VERSION_2.read_text("utf-8"))
+    content = json.loads(VERSION_3.read_bytes())
     damage(content["scorers"])
     (tmp_path / "m.json").write_text(json.dumps(content))
     with pytest.raises(InputError, match=f"m.json is damaged: .*{message}"):

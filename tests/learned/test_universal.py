@@ -8,8 +8,8 @@ from made_up import flat
 
 from ensdep import Corpus, combine
 from ensdep.ensemble.learned.universal import ud_errors
-from ensdep.ensemble.learned.universal.inventory import OUTER, RELATIONS, UPOS, relation_codes
-from ensdep.ensemble.learned.universal.rules import Morphology, check
+from ensdep.ensemble.learned.universal.inventory import OUTER, RELATIONS, UPOS
+from ensdep.ensemble.learned.universal.rules import check_corpus
 
 LABELS = [name for name in RELATIONS if name not in ("", "root", OUTER)]
 LABELS += ["nsubj:outer", "nsubj:pass", *4 * ["punct", "obl", "obj", "det", "advmod"]]
@@ -36,10 +36,7 @@ def random_parse(seed, sizes):
 
 
 def errors_of(corpus):
-    upos, feats = corpus.parts.text.columns(["upos", "feats"])
-    relations = relation_codes(corpus.label_names)[corpus.labels]
-    morphology = Morphology(upos.names, feats.names)(upos.codes, feats.codes)
-    return check(corpus.offsets, corpus.heads, relations, morphology).errors
+    return check_corpus(corpus).errors
 
 
 def arcs(corpus):

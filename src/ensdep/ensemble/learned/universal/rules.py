@@ -115,11 +115,11 @@ class Morphology:
         return self.tags.take(upos) | self._packed.take(feats)
 
 
-def ud_errors(corpus: Corpus) -> dict[str, Mask]:
-    """For each kind of error, the words that have it. Nothing, unless the labels are UD's."""
+def check_corpus(corpus: Corpus) -> Checked | None:
+    """None, unless the labels are those of UD."""
     labels = corpus.parts.labels
     if not (labels and is_ud(labels)):
-        return {}
+        return None
     text = corpus.parts.text
     upos, feats = text.columns(["upos", "feats"]) if text else (None, None)
     nothing = np.full(len(corpus.heads), -1, np.int32)
@@ -127,5 +127,10 @@ def ud_errors(corpus: Corpus) -> dict[str, Mask]:
         upos.codes if upos else nothing, feats.codes if feats else nothing
     )
     relations = relation_codes(labels.names).take(labels.codes)
-    kinds = check(corpus.offsets, corpus.heads, relations, morphology).kinds
-    return {name: kinds >> bit & 1 > 0 for bit, name in enumerate(KINDS)}
+    return check(corpus.offsets, corpus.heads, relations, morphology)
+
+
+def ud_errors(corpus: Corpus) -> dict[str, Mask]:
+    """For each kind of error, the words that have it. Nothing, unless the labels are UD's."""
+    found = check_corpus(corpus)
+    return {name: found.kinds >> bit & 1 > 0 for bit, name in enumerate(KINDS)} if found else {}
