@@ -30,7 +30,8 @@ static int read_batch(ens_workspace *workspace, const ensdep_batch *given, int p
         .step = given->n_sentences > 1 ? step * (4 << is_double) : 0,
         .lengths = given->lengths,
     };
-    if ((workspace->sentence = ens_find_bad_length(batch, ENSDEP_MAX_WORDS)) >= 0) return ENSDEP_BAD_ARGUMENT;
+    if ((workspace->sentence = ens_find_bad_length(batch, ENSDEP_MAX_WORDS)) >= 0)
+        return ENSDEP_BAD_ARGUMENT;
     workspace->sentence = ens_find_bad_head(batch, &workspace->row);
     return workspace->sentence >= 0 ? ENSDEP_BAD_HEAD : ENSDEP_OK;
 }

@@ -104,20 +104,12 @@ ptrdiff_t ens_find_bad_length(const ens_batch *batch, int limit);
 /* Likewise for a fixed head, with its word. The lengths have been checked. */
 ptrdiff_t ens_find_bad_head(const ens_batch *batch, int *word);
 
-/* A matrix as a caller may hold it, with steps in bytes. */
-enum ens_score_type { ENS_HALF, ENS_BFLOAT, ENS_SINGLE, ENS_DOUBLE };
-typedef struct ens_matrix {
-    const char *data;
-    ptrdiff_t row_step, column_step;
-    int type;
-} ens_matrix;
-
 /* The room for a copy of the batch's scores without their padding, or -1 if no memory has it. */
 ptrdiff_t ens_packed_bytes(const ens_batch *batch);
 /* Points the batch at such a copy, in its precision. There is a matrix for each sentence, or else
  * the first one's data recur every `step` bytes. */
-void ens_pack_scores(ens_batch *batch, const ens_matrix *matrices, ptrdiff_t step, int is_list,
-                     void *memory);
+void ens_pack_scores(const ens_kernels *kernels, ens_batch *batch, const ens_matrix *matrices,
+                     ptrdiff_t step, int is_list, void *memory);
 
 /* How many of the threads are worth starting, if a sentence of n words costs about
  * n^2 (per_cell + per_split n) nanoseconds. */
@@ -157,6 +149,8 @@ enum { ENS_NO_ROOT = 1, ENS_MANY_ROOTS = 2, ENS_CYCLE = 4, ENS_INCOMPLETE = 16 }
 int ens_shape_faults(const int32_t *heads, int n_words, int32_t *scratch);
 /* Likewise. An arc from ROOT starts at position 0. */
 int ens_has_crossing(const int32_t *heads, int n_words, int32_t *scratch);
+/* The number of roots of a column with values in 0..n_words, or 0 if it has a cycle. */
+int ens_count_roots(const int32_t *heads, int n_words, int32_t *scratch);
 /* The number of roots of a projective forest, and 0 for any other column. */
 int ens_count_projective_roots(const int32_t *heads, int n_words, int32_t *scratch);
 /* The ends of each position's phrase, ROOT's included. False unless every word has a head. */

@@ -28,6 +28,8 @@ int ens_decode_sentence(ens_decoder decoder, const ens_sentence *sentence, ens_w
 
 ptrdiff_t ens_plan_decoding(ens_decoding *job, int *n_threads)
 {
+    job->chunk_size = 1;
+    if (job->batch.n_sentences < 2) return job->batch.n_sentences;
     const double per_split = job->method == ENS_MST ? 0 : 0.02;
     job->chunk_size = ens_chunk_size(&job->batch, n_threads, 0.5, per_split);
     return (job->batch.n_sentences + job->chunk_size - 1) / job->chunk_size;
@@ -43,8 +45,7 @@ int ens_decode_chunk(void *context, ptrdiff_t task, ens_workspace *workspace)
     int64_t *heads = job->heads + start * side;
     if (job->batch.lengths) memset(heads, 0, count * side * sizeof *heads);
     for (int member = 0; member < count; member++) heads[member * side] = -1;
-    if (job->method == ENS_EISNER && count > 1)
-        ens_eisner_in_groups(job, start, count, workspace);
+    if (job->method == ENS_EISNER && count > 1) ens_eisner_in_groups(job, start, count, workspace);
     for (ptrdiff_t index = start; index < start + count; index++, heads += side) {
         const ens_sentence sentence = ens_sentence_of(&job->batch, index);
         if (ens_should_stop(&workspace->cancellation, 64 + 8 * sentence.n_words * sentence.n_words))

@@ -7,6 +7,7 @@
 #include "core.h"
 
 #define MIN_GROUP_WORDS 3
+#define HARD_STREAK 4 /* sentences in a row that needed a chart, after which the next likely do */
 
 /* Checks the scores. ENS_FALL_BACK unless each word has one best head, and they form a tree. */
 ENS_INLINE int try_best_heads(const ens_sentence *sentence, double limit, ens_workspace *workspace,
@@ -91,8 +92,10 @@ ENS_INLINE void enqueue(chunk *own, int member, int n_words, int two_products)
         ens_pack(own->packers + two_products, member, n_words);
 }
 
-/* Decodes checked sentences, longest first. Those that tie move on to three products. */
-static void decode_group(chunk *own, const int *members, int count, int two_products)
+/* Decodes sentences, longest first. Those that tie move on to three products. Returns the unchecked
+ * ones that it left. */
+static uint64_t decode_group(chunk *own, const int *members, int count, int two_products,
+                             int is_unchecked)
 {
     const ens_batch *const batch = &own->job->batch;
     const ens_kernels *const kernels = own->workspace->kernels;
@@ -100,8 +103,9 @@ static void decode_group(chunk *own, const int *members, int count, int two_prod
     ens_group group;
     if (count == 1) {
         decode_alone(own, members[0], two_products);
-        return;
+        return 0;
     }
+    group.is_unchecked = is_unchecked;
     group.n_sentences = count, group.upcoming = NULL, group.n_upcoming = 0;
     for (int lane = 0; lane < count; lane++) {
         sentence = ens_sentence_of(batch, own->start + members[lane]);
@@ -118,20 +122,42 @@ static void decode_group(chunk *own, const int *members, int count, int two_prod
     const uint64_t failed = (two_products ? kernels->two_products_group : kernels->eisner_group)(
         &group, sentence.single_root, ens_limit_for(&sentence), own->scratch);
     for (int lane = 0; lane < count; lane++)
-        if (!(failed >> lane & 1))
+        if (!((failed | group.left) >> lane & 1))
             set_heads(own, members[lane], group.heads[lane], group.n_words[lane]);
     for (int lane = 0; two_products && failed >> lane; lane++)
-        if (failed >> lane & 1) enqueue(own, members[lane], group.n_words[lane], 0);
+        if ((failed & ~group.left) >> lane & 1) enqueue(own, members[lane], group.n_words[lane], 0);
+    return group.left;
 }
 
 static void on_three_products(void *own, const int *members, int count)
 {
-    decode_group(own, members, count, 0);
+    decode_group(own, members, count, 0, 0);
 }
 
 static void on_two_products(void *own, const int *members, int count)
 {
-    decode_group(own, members, count, 1);
+    decode_group(own, members, count, 1, 0);
+}
+
+/* A look at the best heads is wasted on hard scores, and the lanes check scores faster. So the next
+ * sentences go there at once, if they are alike. Returns how many were left, or -1 if they are not.
+ */
+static int decode_unchecked(chunk *own, int first, double limit)
+{
+    const int count = own->workspace->kernels->group_size;
+    int members[ENS_MAX_GROUP_SIZE], n_words = 0, two_products = 0, n_left = 0;
+    if (count == 1 || first + count > own->count) return -1;
+    for (int lane = 0; lane < count; lane++) {
+        const ens_sentence sentence = ens_sentence_of(&own->job->batch, own->start + first + lane);
+        if (lane && sentence.n_words != n_words) return -1;
+        const int suits = suits_two_products(&sentence, limit, own->workspace);
+        if (lane && suits != two_products) return -1;
+        members[lane] = first + lane, n_words = sentence.n_words, two_products = suits;
+    }
+    if (n_words > ENS_MAX_TRACED_WORDS && !two_products) return -1;
+    const uint64_t left = decode_group(own, members, count, two_products, 1);
+    for (int lane = 0; lane < count; lane++) n_left += left >> lane & 1;
+    return n_left;
 }
 
 void ens_eisner_in_groups(const ens_decoding *job, ptrdiff_t start, int count,
@@ -149,12 +175,22 @@ void ens_eisner_in_groups(const ens_decoding *job, ptrdiff_t start, int count,
     own.columns = ens_reserve(workspace, ENS_HEADS,
                               ENS_MAX_GROUP_SIZE * ENS_MAX_LANE_WORDS * sizeof(int32_t));
     if (!own.scratch || !own.columns) return;
-    ens_start_packing(own.packers, on_three_products, &own, group_size, 0.45);
+    ens_start_packing(own.packers, on_three_products, &own, group_size,
+                      group_size < 16 ? 0.45 : 0.3);
     ens_start_packing(own.packers + 1, on_two_products, &own, group_size, 0.45);
-    for (int member = 0; member < count; member++) {
+    for (int member = 0, streak = 0; member < count; member++) {
         const ens_sentence sentence = ens_sentence_of(&job->batch, start + member);
         if (sentence.n_words < MIN_GROUP_WORDS || sentence.n_words > longest) continue;
+        if (streak >= HARD_STREAK) {
+            const int n_left = decode_unchecked(&own, member, limit);
+            if (n_left < 0 || 4 * n_left > group_size) streak = 0;
+            if (n_left >= 0) {
+                member += group_size - 1;
+                continue;
+            }
+        }
         const int status = try_best_heads(&sentence, limit, workspace, own.scratch, own.columns);
+        streak = status == ENS_FALL_BACK ? streak + 1 : 0;
         if (status == ENS_OK)
             set_heads(&own, member, own.columns, sentence.n_words);
         else if (status == ENS_FALL_BACK)

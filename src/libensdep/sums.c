@@ -82,6 +82,8 @@ static int sum_copy(const ens_summing *job, ptrdiff_t index, int underflowed,
 
 ptrdiff_t ens_plan_sums(ens_summing *job, int *n_threads)
 {
+    job->chunk_size = 1;
+    if (job->batch.n_sentences < 2) return job->batch.n_sentences;
     job->chunk_size = ens_chunk_size(&job->batch, n_threads, 2, job->gradient ? 0.08 : 0.03);
     return (job->batch.n_sentences + job->chunk_size - 1) / job->chunk_size;
 }

@@ -35,6 +35,25 @@ int ens_shape_faults(const int32_t *heads, int n_words, int32_t *visitor)
     return faults;
 }
 
+/* Each round at least doubles how far up every word has looked. Following the heads one by one
+ * takes fewer steps, but branches on each. */
+int ens_count_roots(const int32_t *heads, int n_words, int32_t *above)
+{
+    int n_roots = 0, pending = 1;
+    above[0] = 0;
+    for (int word = 1; word <= n_words; word++) {
+        const int head = heads[word - 1];
+        n_roots += !head;
+        above[word] = heads[head - (head != 0)] & -(head != 0);
+    }
+    for (int reach = 2; pending && reach < 2 * n_words; reach *= 4) {
+        pending = 0;
+        for (int word = 1; word <= n_words; word++)
+            pending |= above[word] = above[above[above[above[word]]]];
+    }
+    return pending && n_words > 1 ? 0 : n_roots;
+}
+
 /* Whether a word's head has its own head under their arc, or at one of its ends. */
 ENS_INLINE int spans_grandparent(const int32_t *heads, int64_t word)
 {

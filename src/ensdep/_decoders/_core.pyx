@@ -56,7 +56,9 @@ cdef extern from "core.h" nogil:
     ptrdiff_t find_bad_length "ens_find_bad_length"(const Batch*, int limit)
     ptrdiff_t find_bad_head "ens_find_bad_head"(const Batch*, int* word)
     ptrdiff_t packed_bytes "ens_packed_bytes"(const Batch*)
-    void pack_scores "ens_pack_scores"(Batch*, const Matrix*, ptrdiff_t step, bint is_list, void*)
+    void pack_scores "ens_pack_scores"(
+        const Kernels*, Batch*, const Matrix*, ptrdiff_t step, bint is_list, void*
+    )
     ptrdiff_t plan_decoding "ens_plan_decoding"(Decoding*, int* n_threads)
     int decode_chunk "ens_decode_chunk"(void*, Py_ssize_t, Workspace*) noexcept
 

@@ -36,13 +36,14 @@ cdef object copy_scores(Batch* batch, const Matrix* matrices, ptrdiff_t step, bi
     memory = cnp.PyArray_SimpleNew(1, &size, cnp.NPY_UINT8)
     cdef void* target = cnp.PyArray_DATA(<cnp.ndarray>memory)
     with nogil:
-        pack_scores(batch, matrices, step, is_list, target)
+        pack_scores(ens_current_kernels(), batch, matrices, step, is_list, target)
     return memory
 
 
 cdef object read_array(Batch* batch, scores, lengths):
+    """Return what holds the scores, paired with the lengths if there are any."""
     cdef bint is_bfloat = False
-    cdef cnp.ndarray array = view_of(scores, &is_bfloat)
+    cdef cnp.ndarray array = <cnp.ndarray>view_of(scores, &is_bfloat)
     if array is None:
         check_size(scores, lengths, 2)
         array = as_array(scores, "scores")
@@ -57,7 +58,8 @@ cdef object read_array(Batch* batch, scores, lengths):
             f"scores has shape {(<object>array).shape}; expected (n+1, n+1) or (batch, L+1, L+1)"
         )
     start_batch(batch, ndim == 3, shape[0], shape[1] - 1)
-    lengths = read_lengths(batch, lengths, max_words)
+    if lengths is not None or shape[1] > max_words:
+        lengths = read_lengths(batch, lengths, max_words)
     if type < 0:
         array = as_floats(array, array.dtype)
         type = type_of(array, False)
@@ -66,10 +68,11 @@ cdef object read_array(Batch* batch, scores, lengths):
     batch.first.is_double = type == DOUBLE
     cdef int item_size = 4 << batch.first.is_double
     if type < SINGLE or matrix.column_step != item_size or not cnp.PyArray_ISALIGNED(array):
-        return copy_scores(batch, &matrix, step, False), lengths
-    batch.first.scores, batch.step = matrix.data, step
-    batch.first.stride = matrix.row_step >> (2 + batch.first.is_double)
-    return array, lengths
+        array = copy_scores(batch, &matrix, step, False)
+    else:
+        batch.first.scores, batch.step = matrix.data, step
+        batch.first.stride = matrix.row_step >> (2 + batch.first.is_double)
+    return array if lengths is None else (array, lengths)
 
 
 cdef object read_list(Batch* batch, tuple scores, lengths):
@@ -117,7 +120,9 @@ cdef object read_batch(Batch* batch, scores, lengths, single_root, fixed, bint p
     else:
         kept = read_array(batch, scores, lengths)
     batch.first.single_root, batch.first.phrases = <bint>single_root, phrases
-    return kept if fixed is None else (kept, read_fixed(batch, fixed, kept[1]))
+    if fixed is None:
+        return kept
+    return kept, read_fixed(batch, fixed, kept[1] if batch.lengths else None)
 
 
 cdef int raise_failure(const Batch* batch, const Failure* failure, str kind, str name) except -1:

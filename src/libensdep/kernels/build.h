@@ -55,6 +55,11 @@ typedef int16_t i16_element, i16_bits;
 #define u8_load_shifted(p, shift) u8_load(p)
 #define i16_load_shifted(p, shift) i16_load(p)
 
+/* One of the lanes, in every lane. */
+#ifndef f64_spread_lane
+#define f64_spread_lane(v, lane) f64_set(lane_of(v, lane))
+#endif
+
 /* f32_load_columns, for eight. */
 #ifndef f32_load_eight_columns
 #define f32_load_eight_columns(arrays, at, columns) \
@@ -131,6 +136,7 @@ typedef int16_t i16_element, i16_bits;
 #include "sums/sums.h"
 #include "votes/agreement.h"
 #include "scan.h"
+#include "copy.h"
 #include "grammars/rows.h"
 
 const ens_kernels JOIN(ens, ISA) = {
@@ -157,5 +163,6 @@ const ens_kernels JOIN(ens, ISA) = {
     histogram,
     index_lines,
     {vote_chart_i16, vote_chart_f32, vote_chart_f64},
+    copy_scores,
     &row_kernels,
 };

@@ -165,6 +165,10 @@ typedef struct ens_group {
     int32_t *heads[ENS_MAX_LANES];      /* OUT */
     const char *upcoming;               /* memory that two_products_group may prefetch */
     ptrdiff_t n_upcoming;
+    /* Scores that are not checked yet, of sentences of one length. The kernels then leave the lanes
+     * in which one is bad, or in which each word's best head may give the tree. */
+    int is_unchecked;
+    uint64_t left; /* OUT */
 } ens_group;
 
 /* One sentence at a time, in float32 or float64. */
@@ -234,6 +238,14 @@ typedef int (*ens_sum_kernel)(ens_sum_group *group, void *scratch, ens_cancellat
 /* The kinds of number in sums/numbers.h. Each has one part more than the one before. */
 enum ens_number { ENS_PLAIN, ENS_DUAL, ENS_WIDE };
 
+/* A matrix as a caller may hold it, with steps in bytes. */
+enum ens_score_type { ENS_HALF, ENS_BFLOAT, ENS_SINGLE, ENS_DOUBLE };
+typedef struct ens_matrix {
+    const char *data;
+    ptrdiff_t row_step, column_step;
+    int type;
+} ens_matrix;
+
 /* A lane of each type takes 1 << type bytes. */
 enum ens_lane_type { ENS_UINT8, ENS_INT16, ENS_FLOAT32, ENS_FLOAT64 };
 
@@ -245,10 +257,9 @@ typedef struct ens_kernels {
      * of each must be readable as far as the longest's, which has three words or more. The result
      * has a bit set for each sentence whose best total is not above -limit, likewise. */
     int group_size;
-    uint64_t (*eisner_group)(const ens_group *group, int single_root, double limit, void *scratch);
+    uint64_t (*eisner_group)(ens_group *group, int single_root, double limit, void *scratch);
     /* The same on two products, with a bit also for each that is tied. */
-    uint64_t (*two_products_group)(const ens_group *group, int single_root, double limit,
-                                   void *scratch);
+    uint64_t (*two_products_group)(ens_group *group, int single_root, double limit, void *scratch);
     /* Sums over trees: of two to `sum_group_size` sentences on plain weights, and of one by
      * ens_number. Over all trees, wide numbers need one to exist, with any single root at word 1.
      */
@@ -268,6 +279,8 @@ typedef struct ens_kernels {
     /* Eisner with one root on one sentence's votes, by ens_lane_type from ENS_INT16. ENS_FALL_BACK
      * if the type is too narrow for them. */
     int (*vote_chart[3])(void *scratch, int n_words, int32_t *heads);
+    /* To contiguous float64 if the scores are that, and else to float32. */
+    void (*copy_scores)(const ens_matrix *matrix, ptrdiff_t side, void *target);
     const struct ens_row_kernels *rows; /* see grammars/row_kernels.h */
 } ens_kernels;
 

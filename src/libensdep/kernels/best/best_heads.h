@@ -45,29 +45,80 @@ ENS_OUTLINE int FN(all_below)(const T *scores, ptrdiff_t stride, int first, int 
     return !bad;
 }
 
-/* A row is taken in blocks of 64 heads, one bit each. `one_block` spares short rows that loop. */
-ENS_INLINE int FN(scan_heads)(const T *scores, ptrdiff_t stride, int n_words, double limit,
-                              int projective, int one_block, int32_t *heads)
-{
-    const int n_columns = n_words + 1, last_block = one_block ? 0 : n_words & ~63;
-    const VEC ceiling = V(set)(limit), lowest = V(set)(-INFINITY);
-    uint64_t sound = columns_but(LANES, -1), possible = 1;
-    int word = 1, settled = 1, before = 1;
+#ifndef ENSDEP_BEST_HEADS_SHARED
+#define ENSDEP_BEST_HEADS_SHARED
+#define FIRST_LOOK 8 /* words after which random scores have nearly always shown a crossing */
+#define MOST_VECTORS 8
 
-    for (; word <= n_words && settled; word++) {
+/* Whether the arcs of two neighbours among the first words cross. */
+ENS_INLINE int neighbours_cross(const int32_t *heads)
+{
+    int crossing = 0;
+    for (int word = 2; word <= FIRST_LOOK; word++) {
+        const int before = heads[word - 2], head = heads[word - 1];
+        const int leftward = word - 1 > head, further = head > before;
+        crossing |=
+            ((before > word) & (leftward | further)) | ((before < word - 1) & leftward & further);
+    }
+    return crossing;
+}
+#endif
+
+/* What the rows so far have shown. A maximum may drop a NaN, but a sum keeps it. */
+typedef struct {
+    VEC peak, sum;
+    uint64_t possible, tied;
+} FN(survey);
+
+/* Rows that fit in `n_vectors`, which stay in registers. The last overlaps the one before it. */
+ENS_INLINE void FN(scan_short_rows)(const T *scores, ptrdiff_t stride, int n_words, int from,
+                                    int to, int n_vectors, FN(survey) *seen, int32_t *heads)
+{
+    static const T counting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const VEC lowest = V(set)(-INFINITY);
+    const int last = n_vectors > 1 ? n_words + 1 - LANES : 0;
+    const uint64_t columns = columns_but(n_words + 1, -1);
+    VEC own = V(add)(V(load)(counting), V(set)(-from)); /* 0 in the word's own column */
+    for (int word = from; word < to; word++, own = V(add)(own, V(set)(-1))) {
         const T *const row = scores + word * stride;
-        VEC best = lowest;
+        VEC arcs[MOST_VECTORS], best = lowest, sum = lowest;
+        uint64_t hits = 0;
+        for (int v = 0; v < n_vectors; v++) {
+            const int at = v + 1 < n_vectors ? v * LANES : last;
+            const VEC cells = n_vectors > 1
+                                  ? V(load)(row + at)
+                                  : V(select)(columns, V(load_first)(row, n_words + 1), lowest);
+            arcs[v] = V(if_equal)(own, V(set)(-at), lowest, cells);
+            best = v ? V(max)(best, arcs[v]) : arcs[v];
+            sum = v ? V(add)(sum, arcs[v]) : arcs[v];
+        }
+        best = V(spread_max)(best);
+        for (int v = 0; v < n_vectors; v++)
+            hits |= V(equal)(arcs[v], best) << (v + 1 < n_vectors ? v * LANES : last);
+        heads[word - 1] = lowest_bit(hits | (uint64_t)1 << 63);
+        seen->tied |= hits & (hits - 1);
+        seen->possible &= V(less)(lowest, best);
+        seen->peak = V(max)(seen->peak, best), seen->sum = V(add)(seen->sum, sum);
+    }
+}
+
+/* Any rows, in blocks of 64 heads with a bit for each. */
+ENS_INLINE void FN(scan_long_rows)(const T *scores, ptrdiff_t stride, int n_words, int from, int to,
+                                   FN(survey) *seen, int32_t *heads)
+{
+    const int n_columns = n_words + 1, last_block = n_words & ~63;
+    const VEC lowest = V(set)(-INFINITY);
+    for (int word = from; word < to; word++) {
+        const T *const row = scores + word * stride;
+        VEC best = lowest, sum = V(set)(0);
         for (int block = 0; block <= last_block; block += 64) {
             uint64_t arcs = columns_but(n_columns - block, word - block);
             for (int at = block; at < smaller(block + 64, n_columns); at += LANES, arcs >>= LANES) {
                 const VEC some = V(select)(arcs, V(load_first)(row + at, n_columns - at), lowest);
-                sound &= V(less)(some, ceiling);
-                best = V(max)(best, some);
+                best = V(max)(best, some), sum = V(add)(sum, some);
             }
         }
         best = V(spread_max)(best);
-        possible &= V(less)(lowest, best);
-
         int head = 0, n_best = 0;
         for (int block = last_block; block >= 0; block -= 64) {
             uint64_t hits = 0;
@@ -78,24 +129,44 @@ ENS_INLINE int FN(scan_heads)(const T *scores, ptrdiff_t stride, int n_words, do
             n_best += (hits != 0) + ((hits & (hits - 1)) != 0);
         }
         heads[word - 1] = head;
-        /* Only the arc of the word before is tried: random scores stop within a few words. */
-        const int leftward = head<word - 1, further = head> before;
-        const int crossing =
-            ((before > word) & (leftward | further)) | ((before < word - 1) & leftward & further);
-        settled = (projective == 0) | ((n_best == 1) & !crossing);
-        before = head;
+        seen->tied |= n_best > 1;
+        seen->possible &= V(less)(lowest, best);
+        seen->peak = V(max)(seen->peak, best), seen->sum = V(add)(seen->sum, sum);
     }
-    if (sound != columns_but(LANES, -1) ||
-        (word <= n_words && !FN(all_below)(scores, stride, word, n_words, limit)))
-        return ENS_BAD_SCORE;
-    return !possible ? ENS_NO_TREE : settled ? ENS_OK : ENS_FALL_BACK;
 }
 
 static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, double limit,
                           int projective, int32_t *heads)
 {
     const T *const scores = (const T *)matrix;
-    if (n_words >= 64) return FN(scan_heads)(scores, stride, n_words, limit, projective, 0, heads);
-    return projective ? FN(scan_heads)(scores, stride, n_words, limit, 1, 1, heads)
-                      : FN(scan_heads)(scores, stride, n_words, limit, 0, 1, heads);
+    FN(survey) seen = {V(set)(-INFINITY), V(set)(0), 1, 0};
+    int from = 1, to = projective && n_words >= 2 * FIRST_LOOK ? FIRST_LOOK + 1 : n_words + 1;
+    for (;; from = to, to = n_words + 1) {
+#define SCAN(n_vectors) \
+    FN(scan_short_rows)(scores, stride, n_words, from, to, n_vectors, &seen, heads)
+        const int n_vectors = n_words < 64 ? n_words / LANES + 1 : 0;
+        if (n_vectors == 1)
+            SCAN(1);
+        else if (n_vectors == 2)
+            SCAN(2);
+        else if (n_vectors == 3)
+            SCAN(3);
+        else if (n_vectors == 4)
+            SCAN(4);
+        else if (LANES < 16 && n_vectors == 5)
+            SCAN(5);
+        else if (LANES < 16 && n_vectors == 6)
+            SCAN(6);
+        else
+            FN(scan_long_rows)(scores, stride, n_words, from, to, &seen, heads);
+#undef SCAN
+        if (to > n_words || seen.tied || neighbours_cross(heads)) break;
+    }
+    /* Huge scores of both signs can make the sum NaN too, so it only raises a doubt. */
+    const uint64_t sound = V(less)(seen.peak, V(set)(limit)) & V(equal)(seen.sum, seen.sum);
+    const int unchecked = sound == columns_but(LANES, -1) ? to : 1;
+    if (unchecked <= n_words && !FN(all_below)(scores, stride, unchecked, n_words, limit))
+        return ENS_BAD_SCORE;
+    if (!seen.possible) return ENS_NO_TREE;
+    return projective && (seen.tied || to <= n_words) ? ENS_FALL_BACK : ENS_OK;
 }

@@ -18,7 +18,8 @@ typedef struct {
 /* By last position, ABREAST of them at a time: the items that end there stay in the L1 cache, and
  * each of the others is loaded once for all of them. The first round takes the odd ones.
  * Meanwhile the next scores are fetched, at about the pace of a group per group. */
-static void fill_square(pair_square square, int size, const char *upcoming, ptrdiff_t n_upcoming)
+ENS_OUTLINE void fill_square(pair_square square, int size, const char *upcoming,
+                             ptrdiff_t n_upcoming)
 {
     for (ptrdiff_t last = (size - 1) % ABREAST + 1 - ABREAST; last < size; last += ABREAST) {
         const ptrdiff_t lowest = larger((int)last, 0);
@@ -200,16 +201,17 @@ ENS_OUTLINE uint64_t read_heads(lane_sets sets, const ens_group *group, float *l
     return tied;
 }
 
-static uint64_t two_products_group(const ens_group *group, int single_root, double limit,
-                                   void *scratch)
+static uint64_t two_products_group(ens_group *group, int single_root, double limit, void *scratch)
 {
     const int side = group->n_words[0] + 1, size = side + 1;
     pair_square square = {(float *)scratch, NULL, (size | 1) * f32_lanes};
     square.arcs = ITEM(size, 0);
     lane_rows scores;
+    lane_survey seen = {f32_set(0), f32_set(0), f32_set(0), f32_set(0)};
     start_rows(group, &scores);
     for (int word = 1; word < side; word++) {
         transpose_row(&scores, side, ARC(word, 0));
+        if (group->is_unchecked) survey_row(&seen, ARC(word, 0), side, word);
         if (!single_root) continue;
         /* The score from ROOT waits on the diagonal until the end. */
         f32_store(ARC(word, word), f32_load(ARC(word, 0)));
@@ -252,6 +254,7 @@ static uint64_t two_products_group(const ens_group *group, int single_root, doub
                 failed |= (uint64_t)1 << lane;
         }
     }
+    group->left = group->is_unchecked ? lanes_in_doubt(&seen, totals, side - 1, limit) : 0;
     int16_t *const hits = (int16_t *)(((uintptr_t)(marks + 2 * n_marks) + 63) & ~(uintptr_t)63);
     mark_splits(square, sets, size, f32_load(margins), products, hits);
     failed |= read_heads(sets, group, square.arcs);

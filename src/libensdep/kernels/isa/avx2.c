@@ -26,6 +26,7 @@ typedef __m256 f32_vec;
 #define f32_store _mm256_storeu_ps
 #define f32_set(x) _mm256_set1_ps((float)(x))
 #define f32_add _mm256_add_ps
+#define f32_sub _mm256_sub_ps
 #define f32_max _mm256_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)))
 #define f32_if_equal(a, b, yes, no) _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_EQ_OQ))
@@ -80,6 +81,9 @@ typedef __m256d f64_vec;
 #define f64_if_equal(a, b, yes, no) _mm256_blendv_pd(no, yes, _mm256_cmp_pd(a, b, _CMP_EQ_OQ))
 #define f64_less(a, b) ((uint64_t)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LT_OQ)))
 #define f64_if_less(a, b, yes, no) _mm256_blendv_pd(no, yes, _mm256_cmp_pd(a, b, _CMP_LT_OQ))
+#define f64_spread_lane(v, lane)               \
+    _mm256_castps_pd(_mm256_permutevar8x32_ps( \
+        _mm256_castpd_ps(v), _mm256_set1_epi64x(0x100000000 + 0x200000002 * (lane))))
 #define f64_to_exponent(v) _mm256_castsi256_pd(_mm256_slli_epi64(_mm256_castpd_si256(v), 52))
 
 ENS_INLINE __m256d f64_select(uint64_t bits, __m256d a, __m256d b)

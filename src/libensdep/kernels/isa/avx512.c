@@ -25,6 +25,7 @@ typedef __m512 f32_vec;
 #define f32_store _mm512_storeu_ps
 #define f32_set(x) _mm512_set1_ps((float)(x))
 #define f32_add _mm512_add_ps
+#define f32_sub _mm512_sub_ps
 #define f32_max _mm512_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ))
 #define f32_if_equal(a, b, yes, no) \
@@ -105,6 +106,7 @@ typedef __m512d f64_vec;
 #define f64_select(bits, a, b) _mm512_mask_blend_pd((__mmask8)(bits), b, a)
 #define f64_if_less(a, b, yes, no) \
     _mm512_mask_blend_pd(_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ), no, yes)
+#define f64_spread_lane(v, lane) _mm512_permutexvar_pd(_mm512_set1_epi64(lane), v)
 #define f64_sum _mm512_reduce_add_pd
 #define f64_to_exponent(v) _mm512_castsi512_pd(_mm512_slli_epi64(_mm512_castpd_si512(v), 52))
 

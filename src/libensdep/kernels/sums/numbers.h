@@ -39,6 +39,7 @@ ENS_INLINE void put_cell(int lanes, double *cell, f64_vec value)
 typedef f64_vec plain_number;
 #define plain_parts 1
 #define plain_of f64_set
+#define plain_of_bits(bits) (bits) /* each lane is 0 or 1 */
 #define plain_add f64_add
 #define plain_sub f64_sub
 #define plain_mul f64_mul
@@ -46,7 +47,7 @@ typedef f64_vec plain_number;
 #define plain_inverse(a) f64_div(f64_set(1), a)
 #define plain_get(lanes, cell, part) get_cell(lanes, cell)
 #define plain_put(lanes, cell, part, a) put_cell(lanes, cell, a)
-#define plain_lane(a, lane) f64_set(lane_of(a, lane))
+#define plain_lane f64_spread_lane
 #define plain_clear(cells, part, count) memset(cells, 0, (count) * sizeof(double))
 
 typedef struct {
@@ -55,6 +56,8 @@ typedef struct {
 #define dual_parts 2
 
 ENS_INLINE dual_number dual_of(double value) { return (dual_number){f64_set(value), f64_set(0)}; }
+
+ENS_INLINE dual_number dual_of_bits(f64_vec bits) { return (dual_number){bits, f64_set(0)}; }
 
 ENS_INLINE dual_number dual_add(dual_number a, dual_number b)
 {
@@ -129,6 +132,13 @@ ENS_INLINE f64_vec power_of_two(f64_vec exponent)
 ENS_INLINE wide_number wide_of(double value)
 {
     return (wide_number){dual_of(value), f64_set(value ? 0 : EXPONENT_OF_ZERO)};
+}
+
+ENS_INLINE wide_number wide_of_bits(f64_vec bits)
+{
+    const f64_vec zero = f64_set(0);
+    return (wide_number){dual_of_bits(bits),
+                         f64_if_less(zero, bits, zero, f64_set(EXPONENT_OF_ZERO))};
 }
 
 ENS_INLINE wide_number wide_add(wide_number a, wide_number b)

@@ -26,38 +26,50 @@
 #define VECTORS (lanes ? MAX_VECTORS : 1)
 #define ITEM(plane_, k, j) (c.planes[0] + (plane_)*c.plane + AT(k, j))
 
+/* Completes the item in one column of the sums, and adds it to those of the later columns. */
 ENS_INLINE void FN(inside_item)(int lanes, ens_sum_chart c, FN(column_sums) *sums, ptrdiff_t k,
                                 ptrdiff_t block, int column)
 {
     const ptrdiff_t j = block + column;
-    const NUMBER under = j == k + 1 ? N(of)(1) : FN(sum_at)(lanes, sums->one, column);
-    NUMBER between = j == k + 1 ? under : FN(sum_at)(lanes, sums->other, column);
-    if (j > k + 1 && !(c.single_root && k == c.root)) between = N(add)(between, under);
+    const NUMBER under = FN(sum_at)(lanes, sums->one, column);
+    NUMBER between = FN(sum_at)(lanes, sums->other, column);
+    if (!(c.single_root && k == c.root) || j == k + 1) between = N(add)(between, under);
     const NUMBER from_first = N(mul)(between, GET(c.weights + AT(j, k)));
-    const NUMBER from_last = N(mul)(between, GET(c.weights + AT(k, j)));
     PUT(ITEM(FROM_FIRST, k, j), from_first);
     PUT(ITEM(BETWEEN, k, j), between);
-    PUT(ITEM(UNDER, k, j), under);
-    PUT(ITEM(FROM_LAST, k, j), from_last);
     FN(add_row)(c, sums, lanes ? column + 1 : 0, VECTORS, from_first, ITEM(UNDER, j, block),
                 between, ITEM(FROM_LAST, j, block), f64_lanes);
+    if (!lanes) return;
+    PUT(ITEM(UNDER, k, j), under);
+    PUT(ITEM(FROM_LAST, k, j), N(mul)(between, GET(c.weights + AT(k, j))));
 }
 
+/* The split that reads the row just written comes last, so that the others need not wait for it. */
 ENS_INLINE void FN(inside)(int lanes, ens_sum_chart c, ptrdiff_t block)
 {
+    static const double only[] = {0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0};
     for (ptrdiff_t k = block + BLOCK - 2; k >= c.root; k--) {
         FN(column_sums) sums;
         FN(clear_sums)(&sums, VECTORS);
-        for (ptrdiff_t i = k + 1; i < block; i++)
+        for (ptrdiff_t i = block - 1; i > k; i--)
             FN(add_row)(c, &sums, 0, VECTORS, GET(ITEM(FROM_FIRST, k, i)), ITEM(UNDER, i, block),
                         GET(ITEM(BETWEEN, k, i)), ITEM(FROM_LAST, i, block), f64_lanes);
         if (lanes) {
-            UNROLL for (int column = 0; column < MAX_VECTORS; column++) if (block + column > k)
-                FN(inside_item)(lanes, c, &sums, k, block, column);
-        } else {
-            for (ptrdiff_t j = k < block ? block : k + 1; j < block + BLOCK; j++)
-                FN(inside_item)(lanes, c, &sums, k, block, (int)(j - block));
+            UNROLL for (int column = 0; column < MAX_VECTORS; column++)
+            {
+                if (block + column == k + 1) sums.one[column] = N(of)(1);
+                if (block + column > k) FN(inside_item)(lanes, c, &sums, k, block, column);
+            }
+            continue;
         }
+        if (k + 1 >= block) sums.one[0] = N(of_bits)(f64_load(only + 7 - (k + 1 - block)));
+        for (ptrdiff_t j = k < block ? block : k + 1; j < block + BLOCK; j++)
+            FN(inside_item)(lanes, c, &sums, k, block, (int)(j - block));
+        /* Later rows load these as vectors, which is slow after stores of single numbers. ROOT's
+         * weights are 0. */
+        const NUMBER between = N(add)(sums.other[0], sums.one[0]);
+        STORE(ITEM(UNDER, k, block), sums.one[0]);
+        STORE(ITEM(FROM_LAST, k, block), N(mul)(between, LOAD(c.weights + AT(k, block))));
     }
 }
 
@@ -148,9 +160,8 @@ ENS_INLINE int FN(sum_projective)(int lanes, ens_sum_group *group, double *scrat
     const double log_most = N(parts) == 3 ? 0 : log_of_largest_item(group->n_words[0], totals);
     if (!(log_most < 640)) group->failed = 1;
     if (has_failed(group)) return ENS_OK;
-    if (!lanes)
-        N(clear)
-        (c.planes[0], c.part, (wants_marginals(group) ? N_SUM_PLANES : UNDER_PRIME) * c.plane);
+    if (!lanes) N(clear)
+    (c.planes[0], c.part, (wants_marginals(group) ? N_SUM_PLANES : UNDER_PRIME) * c.plane);
     for (ptrdiff_t block = 0; block < c.size; block += BLOCK) {
         FN(inside)(lanes, c, block);
         if (ens_should_stop(cancellation, 16 * block * block)) return ENS_INTERRUPTED;

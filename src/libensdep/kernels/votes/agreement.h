@@ -3,7 +3,7 @@
 
 static void count_equal(const int16_t *a, const int16_t *b, ptrdiff_t n, int step, uint16_t *counts)
 {
-    for (ptrdiff_t i = 0; i < n; i++) counts[i] += (uint16_t)-(a[i] == b[i]) & (uint16_t)step;
+    for (ptrdiff_t i = 0; i < n; i++) counts[i] += (uint16_t) - (a[i] == b[i]) & (uint16_t)step;
 }
 
 static void histogram(const uint16_t *values, ptrdiff_t n, int top, int64_t *counts)

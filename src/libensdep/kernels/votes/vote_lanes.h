@@ -18,7 +18,8 @@ static uint64_t FN(eisner_lanes)(const void *matrix, const ens_group *group, voi
         V(store)(lanes.roots + word * LANES, V(regret)(V(load)(row), top));
         FN(place_arcs)(lanes, word, row + LANES, top);
     }
-    return FN(decode_lanes)(lanes, group, 1, V(worst));
+    T totals[LANES];
+    return FN(decode_lanes)(lanes, group, 1, V(worst), totals);
 }
 
 static uint64_t FN(dpst_lanes)(const void *matrix, double top, const ens_group *group,
@@ -34,8 +35,8 @@ static uint64_t FN(dpst_lanes)(const void *matrix, double top, const ens_group *
         V(store)(chart + ens_at(layout, ENS_FOREST, 0, end), V(set)(0));
         for (int start = end - 1; start >= 0; start--) {
             const VEC hits = V(load)((const T *)matrix + (start * size + end) * LANES);
-            V(store)(chart + ens_at(layout, ENS_PHRASE, end - start, start),
-                     V(regret)(hits, V(set)(top)));
+            V(store)
+            (chart + ens_at(layout, ENS_PHRASE, end - start, start), V(regret)(hits, V(set)(top)));
             FN(dpst_items)(chart, layout, end - start, start);
         }
     }
