@@ -1,5 +1,6 @@
 """The ways to hand over a batch, which every function of scores takes alike."""
 
+import pickle
 from functools import partial
 
 import numpy as np
@@ -65,9 +66,10 @@ class OnlyDLPack:
 def test_a_list_or_a_mask_stands_in_for_lengths(function):
     expected, mask = function(BATCH, LENGTHS), np.arange(6) <= LENGTHS[:, None]
     np.testing.assert_equal(function(MATRICES), expected)
-    for given in (mask, mask & (np.arange(6) > 0), mask[:, 1:], mask.tolist()):
+    for given in (mask, mask & (np.arange(6) > 0), mask[:, 1:], mask.tolist(), mask * 1):
         np.testing.assert_equal(function(BATCH, given), expected)
-    np.testing.assert_equal(function(BATCH[0], mask[0]), function(BATCH[0], 3))
+    for given in (mask[0], mask[0, 1:].astype(np.uint8)):
+        np.testing.assert_equal(function(BATCH[0], given), function(BATCH[0], 3))
 
 
 def test_lists_of_lists_and_of_tensors(torch):
@@ -93,11 +95,83 @@ def test_lists_of_lists_and_of_tensors(torch):
         ({"scores": BATCH, "lengths": np.ones((5, 4), bool)}, r"expected \(batch, 6\)"),
         ({"scores": BATCH, "lengths": np.ones((4, 6), bool)}, "shape"),
         ({"scores": BATCH, "lengths": np.eye(5, 6, dtype=bool)}, "sentence 3 .*False at word 1"),
+        ({"scores": BATCH, "lengths": np.full((5, 6), 2)}, "other than 0 and 1"),
+        ({"scores": BATCH, "fixed": np.full((5, 6), -2)}, "the fixed head is -2"),
     ],
 )
 def test_bad_lists_and_masks(arguments, message):
     with pytest.raises(InputError, match=message):
         ensdep.mst(**arguments)
+
+
+def test_a_mask_of_integers_and_minus_100_serve_the_grammars_too():
+    mask, fixed = (np.arange(6) <= LENGTHS[:, None]) * 1, np.full((5, 6), -100)
+    fixed[:, 1] = 0
+    for options in ({}, {"siblings": np.zeros((5, 6, 6, 6))}):
+        expected = ensdep.eisner(BATCH, LENGTHS, fixed=fixed.clip(-1), **options)
+        np.testing.assert_equal(ensdep.eisner(BATCH, mask, fixed=fixed, **options), expected)
+    model = BATCH[:, 0], BATCH[..., None].repeat(2, -1), np.zeros((5, 6, 2, 2, 2))
+    expected = ensdep.dmv.viterbi(*model, LENGTHS + 1)
+    np.testing.assert_equal(ensdep.dmv.viterbi(*model, mask), expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_copied_scores_give_the_results_of_those_read_in_place(dtype, simd):
+    rng = np.random.default_rng(3)
+    scores, lengths = rng.normal(size=(60, 34, 34)).astype(dtype), rng.integers(0, 34, 60)
+    in_place = scores.astype(np.promote_types(dtype, np.float32))
+    transposed, spread = scores.swapaxes(1, 2).copy().swapaxes(1, 2), scores.repeat(2, 2)[..., ::2]
+    matrices = [matrix[: n + 1, : n + 1] for matrix, n in zip(scores, lengths, strict=True)]
+    for function in (ensdep.eisner, ensdep.mst, partial(ensdep.log_partition, projective=True)):
+        expected = function(in_place, lengths)
+        for given in (scores, transposed, spread):
+            np.testing.assert_equal(function(given, lengths), expected)
+        found = function(matrices)
+        np.testing.assert_equal(found, expected[..., : found.shape[-1]])
+
+
+def test_every_float16_keeps_its_value(simd):
+    values = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    scores = np.repeat(values[values < np.inf], 4).reshape(-1, 2, 2)
+    totals = ensdep.log_partition(scores, projective=True, allow_no_tree=True)
+    np.testing.assert_allclose(totals, scores[:, 0, 0].astype(float), rtol=0, atol=1e-11)
+
+
+def test_tensors_of_every_layout(torch):
+    scores, mask = torch.tensor(BATCH), torch.tensor(np.arange(6) <= LENGTHS[:, None])
+    expected = torch.tensor(ensdep.eisner(BATCH, LENGTHS))
+    negated = torch.complex(scores, -scores).conj().imag  # a view whose memory holds -scores
+    offset = torch.cat([scores, scores])[5:]
+    views = [scores.mT.contiguous().mT, offset, negated, scores.clone().requires_grad_()]
+    for given in [*views, *(scores.to(t) for t in (torch.half, torch.bfloat16, torch.int16))]:
+        for lengths in (mask, mask.long(), mask.int()[:, 1:], torch.tensor(LENGTHS)):
+            assert torch.equal(ensdep.eisner(given, lengths), expected)
+
+
+@each_function
+def test_16_bit_scores_past_the_limit_are_not_converted_first(function, torch):
+    for dtype in (torch.half, torch.bfloat16):
+        huge = torch.zeros((), dtype=dtype).expand(10**6, 10**6)
+        for given, lengths in ((huge, None), (torch.nn.Parameter(huge[None]), [9000])):
+            with pytest.raises(InputError, match="the limit is"):
+                function(given, lengths)
+
+
+def test_is_tree_and_is_projective_agree_with_the_oracles():
+    rng = np.random.default_rng(4)
+    lengths = rng.integers(1, 6, 3000)
+    heads = rng.integers(0, lengths[:, None] + 1, (3000, 6))
+    columns = [row[1 : n + 1] for row, n in zip(heads, lengths, strict=True)]
+    for single_root in (False, True):
+        expected = [oracles.is_tree(column, single_root) for column in columns]
+        assert ensdep.is_tree(heads, lengths, single_root=single_root).tolist() == expected
+    trees = np.flatnonzero(expected)
+    found = ensdep.is_projective(heads, np.arange(6) <= lengths[:, None])[trees]
+    assert found.tolist() == [oracles.is_projective(columns[index]) for index in trees]
+    odd = [[9, 0, 1], [0, 0, -1], [0, 0, -100], [0, 0, 3], [0, 0, -2], [0, 0, 1 + 2**32]]
+    assert ensdep.is_tree(np.array(odd, np.int64)).tolist() == [True] + [False] * 5
+    assert ensdep.is_projective(np.array(odd, np.int64)).tolist() == [True] * 3 + [False] * 3
+    assert ensdep.is_tree([0]) is True
 
 
 def test_dlpack_arrays_are_read_in_place():
@@ -122,8 +196,10 @@ def test_a_sentence_without_a_tree_can_be_marked(function, marks):
     scores, lengths = np.tile(BATCH, (8, 1, 1)), np.tile(LENGTHS, 8)
     expected, failed = function(scores, lengths), np.isin(range(40), [1, 39])
     scores[failed] = -np.inf
-    with pytest.raises(NoTreeError, match="sentence 2 "):
+    with pytest.raises(NoTreeError, match="sentence 2 ") as caught:
         function(scores, lengths)
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (copy.index, str(copy)) == (1, str(caught.value))
     results = function(scores, lengths, allow_no_tree=True, threads=2)
     if len(marks) == 1:
         results, expected = [results], [expected]

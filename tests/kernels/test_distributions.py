@@ -260,6 +260,41 @@ def test_samples_break_nested_cycles_by_their_marginals(single_root):
         assert abs(shares - ensdep.marginals(scores, **kind)[:, 1:]).max() < 0.15
 
 
+@every_kind
+@pytest.mark.parametrize("scale", [1e6, 1e13, 1e16, 1e30, 1e300])
+def test_vast_scores_leave_only_the_best_tree(kind, scale, simd):
+    p, q = scale * np.random.default_rng(7).normal(size=(2, 13, 13))
+    p[[1, 2], [2, 1]] = 9 * scale
+    decode = ensdep.eisner if kind["projective"] else ensdep.mst
+    best, rival = (decode(scores, single_root=kind["single_root"]) for scores in (p, q))
+    words = np.arange(1, 13)
+    assert ensdep.log_partition(p, **kind) == pytest.approx(p[words, best[1:]].sum())
+    assert_close(ensdep.marginals(p, **kind)[words, best[1:]], np.ones(12))
+    assert (ensdep.sample(p, 5, **kind) == best).all()
+    entropy, gradient, _ = with_gradients("entropy", p, None, kind)
+    assert abs(entropy) < 1e-9 and abs(gradient).max() < 1e-9
+    loss = (q[words, rival[1:]] - q[words, best[1:]]).sum()
+    assert ensdep.kl_divergence(p, q, **kind) == pytest.approx(loss)
+    assert ensdep.kl_divergence(p, p, **kind) < 1e-9
+
+
+@every_kind
+def test_a_cost_is_not_lost_beside_a_larger_mask(kind):
+    q = np.array([[0, 0, 0], [-1e30, 0, -1e30], [-1e4, 0, 0]])
+    p = np.array([[0, 0, 0], [-np.inf, 0, 0], [0, -np.inf, 0]])
+    assert ensdep.kl_divergence(p, q, **kind) == pytest.approx(1e4)
+
+
+@every_kind
+def test_a_mask_in_q_counts_however_unlikely_its_arc_is(kind):
+    p, q = np.zeros((2, 4, 4))
+    p[1, 2], q[1, 2] = -50, -1e32
+    chance = ensdep.log_partition(p, fixed=[-1, 2, -1, -1], **kind) - ensdep.log_partition(
+        p, **kind
+    )
+    assert ensdep.kl_divergence(p, q, **kind) == pytest.approx(1e32 * math.exp(chance))
+
+
 def test_tensors_give_tensors():
     torch = pytest.importorskip("torch", reason="torch is not installed")
     scores = torch.zeros(2, 3, 3, dtype=torch.bfloat16, requires_grad=True)

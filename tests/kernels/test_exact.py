@@ -211,3 +211,24 @@ def test_two_products_in_tiles_equal_the_textbook_version(single_root):
     expected = oracles.eisner(scores, single_root)
     for heads in on_every_simd(lambda: ensdep.eisner(scores, single_root=single_root)):
         assert heads[1:].tolist() == expected
+
+
+@pytest.mark.parametrize("n", [3, 9, 23, 30])
+@pytest.mark.parametrize("single_root", [False, True])
+def test_lanes_check_the_scores_that_reach_them_unchecked(n, single_root, simd):
+    """After a few hard sentences, the next skip the look at their best heads."""
+    rng = np.random.default_rng(n)
+    scores = rng.standard_normal((80, n + 1, n + 1), np.float32)
+    scores[:, [1, 2], [2, 1]] = 9
+    # The chain is best by a margin that float32 sums lose.
+    scores[30] = 3000 / n
+    scores[30, range(1, n + 1), range(n)] = np.nextafter(scores[30, 0, 0], np.float32(np.inf))
+    scores[45, :, 0], scores[50, 2] = -1e32, 1e9
+    scores[:, 0] = scores[:, range(n + 1), range(n + 1)] = np.nan
+    alone = [ensdep.eisner(matrix, single_root=single_root) for matrix in scores]
+    assert alone[30].tolist() == [0, *range(n)]
+    np.testing.assert_array_equal(ensdep.eisner(scores, single_root=single_root), alone)
+    for bad in (np.nan, np.inf):
+        scores[40, n, 1] = bad
+        with pytest.raises(ensdep.InputError, match=f"sentence 41 .*word {n}, head 1"):
+            ensdep.eisner(scores, single_root=single_root)

@@ -73,17 +73,12 @@ def test_mst_at_4096_words_with_deeply_nested_cycles():
     assert ensdep.mst(scores).tolist() == [0, *range(4096)]
 
 
-def test_concurrent_calls_give_the_right_trees():
-    calls = [
-        partial(function, noise(20, n, n) + n, threads=1 + n % 3)
-        for function in (ensdep.eisner, ensdep.mst, partial(ensdep.marginals, projective=False))
-        for n in range(2, 50, 3)
-    ]
-    expected = [call() for call in calls]
-    with ThreadPoolExecutor(16) as pool:
-        results = list(pool.map(lambda call: call(), calls * 5))
-    for result, right in zip(results, expected * 5, strict=True):
-        np.testing.assert_array_equal(result, right)
+@pytest.mark.parametrize(
+    "function", [ensdep.eisner, ensdep.mst, partial(ensdep.marginals, projective=False)]
+)
+def test_threads_change_no_result(function):
+    scores, lengths = noise(1500, 31, 31), np.random.default_rng(0).integers(20, 31, 1500)
+    np.testing.assert_array_equal(function(scores, lengths, threads=3), function(scores, lengths))
 
 
 def test_limits_are_checked_before_anything_is_allocated():
@@ -138,6 +133,18 @@ print(megabytes("VmHWM:") - before, megabytes("VmRSS:") - before)
     assert kept < 16
 
 
+@measures_memory
+def test_one_long_matrix_does_not_inflate_its_list():
+    program = """
+def peak():
+    return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10
+matrices, before = [np.zeros((11, 11))] * 2000 + [np.zeros((301, 301))], peak()
+ensdep.mst(matrices), ensdep.log_partition(matrices, projective=False)
+print(peak() - before)
+"""
+    assert int(python(program).stdout) < 40
+
+
 LONG_CALLS = {
     "eisner": lambda: partial(ensdep.eisner, noise(2500, 2500)),
     "threads": lambda: partial(ensdep.eisner, noise(2, 2500, 2500), threads=2),
@@ -147,7 +154,7 @@ LONG_CALLS = {
     "matrix_tree": lambda: partial(ensdep.marginals, noise(2500, 2500), projective=False),
     "entropy": lambda: partial(ensdep.entropy, noise(900, 900), projective=True),
     "samples": lambda: partial(ensdep.sample, noise(60, 60), 300_000, projective=True),
-    "walks": lambda: partial(ensdep.sample, noise(60, 60), 300_000, projective=False),
+    "any samples": lambda: partial(ensdep.sample, noise(60, 60), 300_000, projective=False),
     "labelled": lambda: partial(
         ensdep.decode_labelled, noise(80, 80, 1), projective=True, unique=[[0]], max_effort=10**11
     ),

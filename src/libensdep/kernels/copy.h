@@ -36,7 +36,7 @@ ENS_INLINE void copy_score(int type, const char *source, void *target, ptrdiff_t
 /* Runs of a fixed size compile to vectors. A row's last run overlaps the one before. */
 ENS_INLINE void copy_square(int type, const ens_matrix *matrix, ptrdiff_t side, void *target)
 {
-    enum { RUN = 8, TILE = 4 };
+    enum { RUN = 8, SHORT_RUN = 4 };
     const ptrdiff_t down = matrix->row_step, across = matrix->column_step;
     const ptrdiff_t item = type == ENS_DOUBLE ? 8 : type == ENS_SINGLE ? 4 : 2;
     const ptrdiff_t size = type == ENS_DOUBLE ? 8 : 4;
@@ -52,14 +52,14 @@ ENS_INLINE void copy_square(int type, const ens_matrix *matrix, ptrdiff_t side, 
                     copy_score(type, run + i * item, cells + (row * side + column) * size, i);
             }
         }
-    } else if (down == item && side >= TILE) {
-        for (ptrdiff_t next = 0; next < side; next += TILE) {
-            const ptrdiff_t column = next < side - TILE ? next : side - TILE;
+    } else if (down == item && side >= SHORT_RUN) {
+        for (ptrdiff_t next = 0; next < side; next += SHORT_RUN) {
+            const ptrdiff_t column = next < side - SHORT_RUN ? next : side - SHORT_RUN;
             for (ptrdiff_t row = 0; row < side; row++) {
-                char tile[TILE * 8];
-                for (int i = 0; i < TILE; i++)
+                char tile[SHORT_RUN * 8];
+                for (int i = 0; i < SHORT_RUN; i++)
                     memcpy(tile + i * item, data + row * item + (column + i) * across, item);
-                for (int i = 0; i < TILE; i++)
+                for (int i = 0; i < SHORT_RUN; i++)
                     copy_score(type, tile + i * item, cells + (row * side + column) * size, i);
             }
         }
