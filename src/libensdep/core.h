@@ -99,6 +99,19 @@ ENS_INLINE int ens_fixes_a_head(const ens_sentence *sentence)
     return 0;
 }
 
+/* Fetches a short sentence of a padded batch, whose rows lie too far apart for the CPU to foresee.
+ */
+ENS_INLINE void ens_prefetch_scores(const ens_batch *batch, ptrdiff_t index)
+{
+    if (!batch->lengths || index >= batch->n_sentences || batch->lengths[index] >= 64) return;
+    const ens_sentence next = ens_sentence_of(batch, index);
+    const ptrdiff_t item = 4 << next.is_double, last = next.n_words * item;
+    for (ptrdiff_t at = 0; at < last + 64; at += 64) {
+        const char *cell = (const char *)next.scores + (at < last ? at : last);
+        for (int word = 1; word <= next.n_words; word++) ENS_PREFETCH(cell += next.stride * item);
+    }
+}
+
 /* The first sentence whose length is out of range, or -1. */
 ptrdiff_t ens_find_bad_length(const ens_batch *batch, int limit);
 /* Likewise for a fixed head, with its word. The lengths have been checked. */
@@ -149,8 +162,8 @@ enum { ENS_NO_ROOT = 1, ENS_MANY_ROOTS = 2, ENS_CYCLE = 4, ENS_INCOMPLETE = 16 }
 int ens_shape_faults(const int32_t *heads, int n_words, int32_t *scratch);
 /* Likewise. An arc from ROOT starts at position 0. */
 int ens_has_crossing(const int32_t *heads, int n_words, int32_t *scratch);
-/* The number of roots of a column with values in 0..n_words, or 0 if it has a cycle. */
-int ens_count_roots(const int32_t *heads, int n_words, int32_t *scratch);
+/* Of a column with values in 0..n_words, in which no word is its own head. */
+int ens_is_tree(const int32_t *heads, int n_words, int single_root, int32_t *scratch);
 /* The number of roots of a projective forest, and 0 for any other column. */
 int ens_count_projective_roots(const int32_t *heads, int n_words, int32_t *scratch);
 /* The ends of each position's phrase, ROOT's included. False unless every word has a head. */

@@ -51,6 +51,7 @@ int ens_decode_chunk(void *context, ptrdiff_t task, ens_workspace *workspace)
         if (ens_should_stop(&workspace->cancellation, 64 + 8 * sentence.n_words * sentence.n_words))
             return ENS_INTERRUPTED;
         if (!heads[0]) continue;
+        ens_prefetch_scores(&job->batch, index + 1);
         const int status = ens_decode_sentence(decoders[job->method], &sentence, workspace, heads);
         if (status == ENS_NO_TREE && job->allow_no_tree) {
             memset(heads, -1, side * sizeof *heads);

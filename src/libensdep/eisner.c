@@ -189,6 +189,7 @@ void ens_eisner_in_groups(const ens_decoding *job, ptrdiff_t start, int count,
                 continue;
             }
         }
+        ens_prefetch_scores(&job->batch, start + member + 1);
         const int status = try_best_heads(&sentence, limit, workspace, own.scratch, own.columns);
         streak = status == ENS_FALL_BACK ? streak + 1 : 0;
         if (status == ENS_OK)

@@ -5,13 +5,12 @@ int ens_decode_mst(const ens_sentence *sentence, double limit, ens_workspace *wo
                    int32_t *heads)
 {
     const ens_real_kernels *const kernels = workspace->kernels->real + sentence->is_double;
-    const int n_words = sentence->n_words, most_roots = sentence->single_root ? 1 : n_words;
+    const int n_words = sentence->n_words;
     void *const scratch = ens_reserve(workspace, ENS_CHART, ens_mst_bytes(n_words));
     if (!scratch) return ENS_NO_MEMORY;
     int status = kernels->best_heads(sentence->scores, sentence->stride, n_words, limit, 0, heads);
-    if (status != ENS_OK) return status;
-    const int n_roots = ens_count_roots(heads, n_words, scratch);
-    if (1 <= n_roots && n_roots <= most_roots) return ENS_OK;
+    if (status != ENS_OK || ens_is_tree(heads, n_words, sentence->single_root, scratch))
+        return status;
     status = kernels->mst(sentence->scores, sentence->stride, n_words, sentence->single_root,
                           scratch, &workspace->cancellation, heads);
     for (int word = 0; status == ENS_OK && word < n_words; word++)

@@ -37,21 +37,23 @@ int ens_shape_faults(const int32_t *heads, int n_words, int32_t *visitor)
 
 /* Each round at least doubles how far up every word has looked. Following the heads one by one
  * takes fewer steps, but branches on each. */
-int ens_count_roots(const int32_t *heads, int n_words, int32_t *above)
+int ens_is_tree(const int32_t *heads, int n_words, int single_root, int32_t *above)
 {
-    int n_roots = 0, pending = 1;
+    int n_roots = 0, has_loop = 0, pending = n_words > 2;
     above[0] = 0;
     for (int word = 1; word <= n_words; word++) {
         const int head = heads[word - 1];
         n_roots += !head;
         above[word] = heads[head - (head != 0)] & -(head != 0);
+        has_loop |= above[word] == word;
     }
-    for (int reach = 2; pending && reach < 2 * n_words; reach *= 4) {
+    if (has_loop | !n_roots | (single_root & (n_roots > 1))) return 0;
+    for (int reach = 2; pending && reach < n_words; reach *= 4) {
         pending = 0;
         for (int word = 1; word <= n_words; word++)
             pending |= above[word] = above[above[above[above[word]]]];
     }
-    return pending && n_words > 1 ? 0 : n_roots;
+    return !pending;
 }
 
 /* Whether a word's head has its own head under their arc, or at one of its ends. */

@@ -15,6 +15,8 @@ cdef object decode_batch(
     job.method, job.allow_no_tree = method, allow_no_tree
     job.heads = <int64_t*>cnp.PyArray_DATA(<cnp.ndarray>heads)
     cdef Py_ssize_t n_tasks = plan_decoding(&job, &n_threads)
+    if job.batch.n_sentences == 1 and job.batch.first.n_words <= 40:
+        n_threads = KEEP_GIL
     if run_tasks(decode_chunk, &job, n_tasks, n_threads, &failure) != OK:
         raise_failure(&job.batch, &failure, "projective tree" if method else "tree", "")
     return result_like(heads, scores)

@@ -89,7 +89,7 @@ cdef object view_of_tensor(value, bint* is_bfloat):
     return array
 
 
-cdef object view_of(value, bint* is_bfloat):
+cdef inline object view_of(value, bint* is_bfloat):
     """`value` as an array, or None if that would take more than a look at its memory."""
     if type(value) is ndarray:
         return None if cnp.PyArray_ISUSERDEF(<cnp.ndarray>value) else value

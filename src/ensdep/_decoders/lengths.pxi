@@ -126,7 +126,9 @@ cdef object read_fixed(Batch* batch, fixed, lengths):
     return array
 
 
-cdef int start_batch(Batch* batch, bint batched, Py_ssize_t count, Py_ssize_t width) except -1:
+cdef inline int start_batch(
+    Batch* batch, bint batched, Py_ssize_t count, Py_ssize_t width
+) except -1:
     memset(batch, 0, sizeof(Batch))
     batch.batched, batch.n_sentences = batched, count if batched else 1
     if width >= INT32_MAX:

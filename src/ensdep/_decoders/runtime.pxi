@@ -23,6 +23,8 @@ cdef extern from "pythread.h" nogil:
 
 cdef enum:
     MAX_THREADS = 256
+    # For `threads`, in a call of microseconds: to get the GIL back can take milliseconds.
+    KEEP_GIL = 0
     MAX_IDLE = 8  # workspaces kept between calls
 
 # A critical section on `raised` guards these. It costs nothing where there is a GIL.
@@ -79,7 +81,7 @@ cdef void* new_workspace(int max_words) noexcept nogil:
     return ensdep_workspace_new(max_words)
 
 
-cdef Workspace* borrow() noexcept:
+cdef inline Workspace* borrow() noexcept:
     global n_idle
     cdef Workspace* workspace = NULL
     with cython.critical_section(raised):
@@ -92,7 +94,7 @@ cdef Workspace* borrow() noexcept:
     return workspace
 
 
-cdef void give_back(Workspace* workspace) noexcept:
+cdef inline void give_back(Workspace* workspace) noexcept:
     global n_idle
     ens_trim(workspace, MAX_KEPT_BYTES)
     with cython.critical_section(raised):
@@ -246,11 +248,14 @@ cdef int run_tasks(
             if not start_helper(helpers + n_helpers, &pool):
                 break
             n_helpers += 1
-    with nogil:
+    if threads == KEEP_GIL:
         work(&pool, workspace)
-        for index in range(n_helpers):
-            while not PyThread_acquire_lock_timed(helpers[index].running, 50_000, 0):
-                poll_signals(&pool)
+    else:
+        with nogil:
+            work(&pool, workspace)
+            for index in range(n_helpers):
+                while not PyThread_acquire_lock_timed(helpers[index].running, 50_000, 0):
+                    poll_signals(&pool)
     for index in range(n_helpers):
         dismiss(helpers + index)
     if pool.lock:

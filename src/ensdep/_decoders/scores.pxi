@@ -6,7 +6,7 @@
 cdef int max_words = MAX_WORDS
 
 
-cdef int type_of(cnp.ndarray array, bint is_bfloat) noexcept:
+cdef inline int type_of(cnp.ndarray array, bint is_bfloat) noexcept:
     """The type of score that the library can copy, or -1."""
     cdef int dtype = cnp.PyArray_TYPE(array)
     if not cnp.PyArray_ISNOTSWAPPED(array):
@@ -40,7 +40,7 @@ cdef object copy_scores(Batch* batch, const Matrix* matrices, ptrdiff_t step, bi
     return memory
 
 
-cdef object read_array(Batch* batch, scores, lengths):
+cdef inline object read_array(Batch* batch, scores, lengths):
     """Return what holds the scores, paired with the lengths if there are any."""
     cdef bint is_bfloat = False
     cdef cnp.ndarray array = <cnp.ndarray>view_of(scores, &is_bfloat)

@@ -76,7 +76,7 @@ static uint64_t eisner_group(ens_group *group, int single_root, double limit, vo
     float *const row = lanes.chart + ens_at(lanes.layout, 0, 1, lanes.size - 1);
     lane_rows scores;
     lane_survey seen = {f32_set(0), f32_set(0), f32_set(0), f32_set(0)};
-    float totals[f32_lanes];
+    float totals[f32_lanes] = {0};
     start_rows(group, &scores);
     for (int head = 0; !single_root && head < side; head++)
         f32_store(row + head * f32_lanes, f32_set(-INFINITY));

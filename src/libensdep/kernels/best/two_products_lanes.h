@@ -225,7 +225,7 @@ static uint64_t two_products_group(ens_group *group, int single_root, double lim
     const ptrdiff_t n_marks = size * (size + i16_lanes); /* vectors in two rows never overlap */
     const lane_sets sets = {marks, marks + n_marks, size + i16_lanes};
     memset(marks, 0, 2 * n_marks * sizeof *marks);
-    float margins[f32_lanes] = {0}, totals[f32_lanes], gains[f32_lanes];
+    float margins[f32_lanes] = {0}, totals[f32_lanes] = {0}, gains[f32_lanes];
     uint64_t failed = 0;
     for (int word = 1; single_root && word < side; word++) {
         const f32_vec between = f32_load(ITEM(0, word) + BETWEEN * f32_lanes);
