@@ -10,12 +10,12 @@
 #define HARD_STREAK 4 /* sentences in a row that needed a chart, after which the next likely do */
 
 /* Checks the scores. ENS_FALL_BACK unless each word has one best head, and they form a tree. */
-ENS_INLINE int try_best_heads(const ens_sentence *sentence, double limit, ens_workspace *workspace,
-                              void *scratch, int32_t *heads)
+ENS_INLINE int try_best_heads(const ens_sentence *sentence, double limit, int look,
+                              ens_workspace *workspace, void *scratch, int32_t *heads)
 {
     const int n_words = sentence->n_words, most_roots = sentence->single_root ? 1 : n_words;
     const int status = workspace->kernels->real[sentence->is_double].best_heads(
-        sentence->scores, sentence->stride, n_words, limit, 1, heads);
+        sentence->scores, sentence->stride, n_words, limit, look, heads);
     if (status != ENS_OK) return status;
     int n_roots = 0;
     for (int word = 0; word < n_words; word++) n_roots += heads[word] == 0;
@@ -54,7 +54,9 @@ int ens_decode_eisner(const ens_sentence *sentence, double limit, ens_workspace 
     const size_t size = ens_eisner_bytes(sentence->n_words, 4 << sentence->is_double);
     void *const scratch = ens_reserve(workspace, ENS_CHART, size);
     if (!scratch) return ENS_NO_MEMORY;
-    const int status = try_best_heads(sentence, limit, workspace, scratch, heads);
+    /* Random scores nearly always show a crossing within eight words, and mostly within four. */
+    const int look = sentence->n_words < 24 ? 4 : 8;
+    const int status = try_best_heads(sentence, limit, look, workspace, scratch, heads);
     if (status != ENS_FALL_BACK) return status;
     const int two_products = suits_two_products(sentence, limit, workspace);
     return use_chart(sentence, two_products, limit, workspace, scratch, heads);
@@ -190,7 +192,7 @@ void ens_eisner_in_groups(const ens_decoding *job, ptrdiff_t start, int count,
             }
         }
         ens_prefetch_scores(&job->batch, start + member + 1);
-        const int status = try_best_heads(&sentence, limit, workspace, own.scratch, own.columns);
+        const int status = try_best_heads(&sentence, limit, 8, workspace, own.scratch, own.columns);
         streak = status == ENS_FALL_BACK ? streak + 1 : 0;
         if (status == ENS_OK)
             set_heads(&own, member, own.columns, sentence.n_words);

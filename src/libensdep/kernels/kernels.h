@@ -174,9 +174,10 @@ typedef struct ens_group {
 /* One sentence at a time, in float32 or float64. */
 typedef struct ens_real_kernels {
     /* Each word's leftmost best head. ENS_BAD_SCORE if an arc's score is not below `limit`.
-     * With `projective`, ENS_FALL_BACK and no heads once a tie or a crossing is seen. */
-    int (*best_heads)(const void *scores, ptrdiff_t stride, int n_words, double limit,
-                      int projective, int32_t *heads);
+     * Unless `look` is 0, ENS_FALL_BACK and no heads for a tie, or if so many first words of a
+     * longer sentence show a crossing. */
+    int (*best_heads)(const void *scores, ptrdiff_t stride, int n_words, double limit, int look,
+                      int32_t *heads);
     /* ENS_FALL_BACK if the best total is not above -limit. */
     int (*eisner)(const void *scores, ptrdiff_t stride, int n_words, int single_root, double limit,
                   void *scratch, ens_cancellation *cancellation, int32_t *heads);

@@ -47,14 +47,13 @@ ENS_OUTLINE int FN(all_below)(const T *scores, ptrdiff_t stride, int first, int 
 
 #ifndef ENSDEP_BEST_HEADS_SHARED
 #define ENSDEP_BEST_HEADS_SHARED
-#define FIRST_LOOK 8 /* words after which random scores have nearly always shown a crossing */
 #define MOST_VECTORS 8
 
-/* Whether the arcs of two neighbours among the first words cross. */
-ENS_INLINE int neighbours_cross(const int32_t *heads)
+/* Whether the arcs of two neighbours cross. */
+ENS_INLINE int neighbours_cross(const int32_t *heads, int n_words)
 {
     int crossing = 0;
-    for (int word = 2; word <= FIRST_LOOK; word++) {
+    for (int word = 2; word <= n_words; word++) {
         const int before = heads[word - 2], head = heads[word - 1];
         const int leftward = word - 1 > head, further = head > before;
         crossing |=
@@ -135,12 +134,12 @@ ENS_INLINE void FN(scan_long_rows)(const T *scores, ptrdiff_t stride, int n_word
     }
 }
 
-static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, double limit,
-                          int projective, int32_t *heads)
+static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, double limit, int look,
+                          int32_t *heads)
 {
     const T *const scores = (const T *)matrix;
     FN(survey) seen = {V(set)(-INFINITY), V(set)(0), 1, 0};
-    int from = 1, to = projective && n_words >= 2 * FIRST_LOOK ? FIRST_LOOK + 1 : n_words + 1;
+    int from = 1, to = (look && n_words >= 2 * look ? look : n_words) + 1;
     for (;; from = to, to = n_words + 1) {
 #define SCAN(n_vectors) \
     FN(scan_short_rows)(scores, stride, n_words, from, to, n_vectors, &seen, heads)
@@ -160,7 +159,7 @@ static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, dou
         else
             FN(scan_long_rows)(scores, stride, n_words, from, to, &seen, heads);
 #undef SCAN
-        if (to > n_words || seen.tied || neighbours_cross(heads)) break;
+        if (to > n_words || seen.tied || neighbours_cross(heads, look)) break;
     }
     /* Huge scores of both signs can make the sum NaN too, so it only raises a doubt. */
     const uint64_t sound = V(less)(seen.peak, V(set)(limit)) & V(equal)(seen.sum, seen.sum);
@@ -168,5 +167,5 @@ static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, dou
     if (unchecked <= n_words && !FN(all_below)(scores, stride, unchecked, n_words, limit))
         return ENS_BAD_SCORE;
     if (!seen.possible) return ENS_NO_TREE;
-    return projective && (seen.tied || to <= n_words) ? ENS_FALL_BACK : ENS_OK;
+    return look && (seen.tied || to <= n_words) ? ENS_FALL_BACK : ENS_OK;
 }

@@ -44,14 +44,13 @@ ENS_INLINE void FN(inside_item)(int lanes, ens_sum_chart c, FN(column_sums) *sum
     PUT(ITEM(FROM_LAST, k, j), N(mul)(between, GET(c.weights + AT(k, j))));
 }
 
-/* The split that reads the row just written comes last, so that the others need not wait for it. */
 ENS_INLINE void FN(inside)(int lanes, ens_sum_chart c, ptrdiff_t block)
 {
     static const double only[] = {0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0};
     for (ptrdiff_t k = block + BLOCK - 2; k >= c.root; k--) {
         FN(column_sums) sums;
         FN(clear_sums)(&sums, VECTORS);
-        for (ptrdiff_t i = block - 1; i > k; i--)
+        for (ptrdiff_t i = k + 1; i < block; i++)
             FN(add_row)(c, &sums, 0, VECTORS, GET(ITEM(FROM_FIRST, k, i)), ITEM(UNDER, i, block),
                         GET(ITEM(BETWEEN, k, i)), ITEM(FROM_LAST, i, block), f64_lanes);
         if (lanes) {
