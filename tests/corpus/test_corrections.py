@@ -93,6 +93,10 @@ def test_a_typo_is_found_with_an_added_word_or_other_breaks():
     assert combine([corpus(*text)], longer).forms(1) == longer.forms(0)
 
 
+def test_a_sentence_that_the_parser_breaks_is_no_typo_of_the_part_with_its_id():
+    assert list(found(["1: So .", f"2: {SAW} {DOG}", f"3: {RAN}"], [f"2: So . {SAW} {DOG}"])) == [0]
+
+
 def test_a_mended_sentence_is_a_neighbour():
     text = ["mhm", RAN, "mhm", "Nobody saw him agian .", DOG]
     assert list(found(text, ["mhm", SAW, DOG])) == [18, 21, 39]

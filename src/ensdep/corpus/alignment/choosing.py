@@ -61,13 +61,17 @@ class Choice:
 
     def _needs_ids(self) -> bool:
         """Whether a sentence has an id, and neither its text nor its neighbours say where it is."""
-        sentences, _, n_neighbours = self._candidates()
+        sentences, found, n_neighbours = self._candidates()
         counts, long_runs = (
             np.bincount(each, minlength=len(self.starts))
             for each in (sentences, sentences[n_neighbours > 1])
         )
-        unplaced = np.flatnonzero((counts != 1) & (long_runs != 1))
-        return any(self._search.ids[k] in self._search.named for k in unplaced)
+        places = dict(zip(sentences.tolist(), found["start"].tolist(), strict=True))
+        return any(
+            counts[k] != 1 or any(each.start != places[k] for each in self._search.with_id(k))
+            for k in np.flatnonzero(long_runs != 1).tolist()
+            if self._search.ids[k] in self._search.named
+        )
 
     def _choose(self) -> tuple[list[int], list[int]]:
         """Returns the sentences that may be elsewhere with a typo, and those with two places."""
@@ -83,12 +87,14 @@ class Choice:
             places = found["start"][own]
             has_id = np.zeros(len(places), np.int64)
             for is_of_result, start, end in sorted(named):
-                has_id[(start <= places) & (places < end)] = 1 + is_of_result
+                has_id[(start < places + self._sizes[k]) & (places < end)] = 1 + is_of_result
             if search.ids[k].isdecimal() and len(search.numbered) and file:
                 if file not in numbered:
                     numbered[file] = self._numbered(files < file)
                 has_id[np.isin(places, numbered[file][int(search.ids[k]) - 1 :][:1])] = 3
-            if not len(places) or (named and not has_id.any() and n_neighbours[own].max() < 2):
+            # A mended sentence may have come to read like another. The result's id tells.
+            is_elsewhere = any(each.is_of_result for each in named) and not has_id.any()
+            if not len(places) or (is_elsewhere and n_neighbours[own].max() < 2):
                 doubtful.append(k)
             if len(places) < 2:
                 continue
@@ -192,10 +198,20 @@ class Choice:
                 matcher = SequenceMatcher(None, own.decode(), theirs, autojunk=False)
                 # Found elsewhere as it is, a sentence needs to be more alike to be moved.
                 if matcher.ratio() >= _ALIKE + 0.1 * (self.starts[k] >= 0):
-                    # One that is shorter at an end would take the place of other words.
-                    edits = matcher.get_opcodes()
-                    if all(d - c - (b - a) < 3 for _, a, b, c, d in (edits[0], edits[-1])):
+                    if _has_same_ends(
+                        own.decode(), matcher.get_opcodes(), text[:start], text[stop:]
+                    ):
                         yield matcher.ratio(), first + start, text[start:stop]
+
+
+def _has_same_ends(
+    ours: str, edits: Sequence[tuple[str, int, int, int, int]], before: bytes, after: bytes
+) -> bool:
+    """Whether a sentence neither lacks words at an end of a span, nor has those beside it."""
+    for (_, a, b, c, d), is_beside in (edits[0], before.endswith), (edits[-1], after.startswith):
+        if d - c > b - a + 2 or (b - a > d - c + 2 and is_beside(ours[a:b].encode())):
+            return False
+    return True
 
 
 def _may_be_alike(ours: bytes, theirs: bytes) -> bool:

@@ -127,7 +127,7 @@ class Cutter:
         last = min(reach, placement.size) - least // 2
         if placement.has_ended and last < least:
             return placement.size
-        places = np.unique(np.concatenate([s for s, _ in found[: 1 if self._base else None]]))
+        places = np.sort(np.concatenate([s for s, _ in found[: None if self._base is None else 1]]))
         places = places[(places >= least) & (places <= last)]
         starts, ends = self._whole
         is_allowed = ends[np.searchsorted(starts, places + self._start) - 1] <= places + self._start
