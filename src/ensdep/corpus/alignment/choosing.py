@@ -197,11 +197,11 @@ class Choice:
                 theirs = text[start:stop].decode(errors="replace")
                 matcher = SequenceMatcher(None, own.decode(), theirs, autojunk=False)
                 # Found elsewhere as it is, a sentence needs to be more alike to be moved.
-                if matcher.ratio() >= _ALIKE + 0.1 * (self.starts[k] >= 0):
-                    if _has_same_ends(
-                        own.decode(), matcher.get_opcodes(), text[:start], text[stop:]
-                    ):
-                        yield matcher.ratio(), first + start, text[start:stop]
+                is_alike = matcher.ratio() >= _ALIKE + 0.1 * (self.starts[k] >= 0)
+                if is_alike and _has_same_ends(
+                    own.decode(), matcher.get_opcodes(), text[:start], text[stop:]
+                ):
+                    yield matcher.ratio(), first + start, text[start:stop]
 
 
 def _has_same_ends(
