@@ -6,6 +6,8 @@
 #ifndef ENSDEP_CORE_H
 #define ENSDEP_CORE_H
 
+#include <string.h>
+
 #include "kernels/kernels.h"
 
 /* workspace.c */
@@ -147,6 +149,18 @@ typedef struct ens_masks {
  * greatest finite magnitude, and `masks` starts with a count of 0 and a scale of 1. */
 void ens_lower_masks(double *cells, ptrdiff_t count, int n_words, double largest, double slack,
                      ens_masks *masks);
+
+/* Whether no magnitude exceeds `most` or is NaN. It reads bits, so that any CPU takes vectors. */
+ENS_INLINE int ens_are_within(const double *values, int count, double most)
+{
+    uint64_t limit, bits, gaps = 0;
+    memcpy(&limit, &most, sizeof limit);
+    for (int at = 0; at < count; at++) {
+        memcpy(&bits, values + at, sizeof bits);
+        gaps |= limit - (bits & INT64_MAX);
+    }
+    return !(gaps >> 63);
+}
 
 /* Checks the scores and copies them to the MATRIX buffer, which `wide` then describes. Whatever no
  * tree may use becomes -inf: the diagonal, padding, and rivals of fixed arcs. A mask stays `slack`

@@ -1,3 +1,4 @@
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -79,7 +80,7 @@ static void scale_down(ens_distribution *own)
     own->shortfall = 0x1p46;
 }
 
-static int run(ens_distribution *own, int kind, const double *direction, enum ens_wanted wanted)
+static int run(ens_distribution *own, int kind, const double *direction, int wanted)
 {
     ens_sum_group *const sum = &own->sum;
     const size_t size = (kind + 1) * ens_sum_cells(own->n_words, own->projective, 1);
@@ -90,8 +91,8 @@ static int run(ens_distribution *own, int kind, const double *direction, enum en
     sum->is_double = 1, sum->limit = LARGE;
     sum->projective = own->projective, sum->single_root = own->given.single_root;
     sum->direction = direction;
-    sum->marginals[0] = wanted >= ENS_MARGINALS ? own->marginals : NULL;
-    sum->covariances = wanted == ENS_COVARIANCES ? own->covariances : NULL;
+    sum->marginals[0] = wanted & ENS_MARGINALS ? own->marginals : NULL;
+    sum->covariances = wanted & ENS_COVARIANCES ? own->covariances : NULL;
     own->kind = kind;
     const int status =
         own->workspace->kernels->sums[kind](sum, scratch, &own->workspace->cancellation);
@@ -116,7 +117,7 @@ static void swap_with_first_word(const ens_distribution *own, double *square)
 
 /* With the best tree's root word eliminated last, every other word has a head left: no pivot is 0.
  */
-static int run_wide(ens_distribution *own, double *direction, enum ens_wanted wanted)
+static int run_wide(ens_distribution *own, double *direction, int wanted)
 {
     int32_t *heads;
     int status = own->projective ? ENS_OK : find_best_tree(own, &heads);
@@ -127,8 +128,8 @@ static int run_wide(ens_distribution *own, double *direction, enum ens_wanted wa
     if (direction) swap_with_first_word(own, direction);
     status = run(own, ENS_WIDE, direction, wanted);
     swap_with_first_word(own, own->scores);
-    if (wanted >= ENS_MARGINALS) swap_with_first_word(own, own->marginals);
-    if (wanted == ENS_COVARIANCES) swap_with_first_word(own, own->covariances);
+    if (wanted & ENS_MARGINALS) swap_with_first_word(own, own->marginals);
+    if (wanted & ENS_COVARIANCES) swap_with_first_word(own, own->covariances);
     return status;
 }
 
@@ -167,24 +168,22 @@ static void expect(ens_distribution *own, const double *direction)
             if (own->marginals[at] > 0) own->sum.expectation += own->marginals[at] * direction[at];
 }
 
-static int has_overflowed(const ens_distribution *own, enum ens_wanted wanted)
+static int has_overflowed(const ens_distribution *own, int wanted)
 {
     int finite = fabs(own->sum.expectation) < INFINITY;
-    for (ptrdiff_t row = own->stride; wanted == ENS_COVARIANCES && row < own->square;
+    for (ptrdiff_t row = own->stride; wanted & ENS_COVARIANCES && row < own->square;
          row += own->stride)
-        for (ptrdiff_t at = row; at <= row + own->n_words; at++)
-            finite &= fabs(own->covariances[at]) < INFINITY;
+        finite &= ens_are_within(own->covariances + row, own->n_words + 1, DBL_MAX);
     return !finite;
 }
 
 /* A direction can be vast, or infinite, on arcs that are never taken. So those are found first. */
-static int sum_wide_direction(ens_distribution *own, const double *direction,
-                              enum ens_wanted wanted)
+static int sum_wide_direction(ens_distribution *own, const double *direction, int wanted)
 {
     int status = run_wide(own, NULL, ENS_MARGINALS);
     if (status != ENS_OK) return status;
     ens_drop_rounding(own);
-    if (wanted == ENS_COVARIANCES) {
+    if (wanted & ENS_COVARIANCES) {
         double unit = 1;
         memset(own->spare, 0, own->square * sizeof(double));
         for (ptrdiff_t row = own->stride; row < own->square; row += own->stride) {
@@ -194,7 +193,7 @@ static int sum_wide_direction(ens_distribution *own, const double *direction,
             }
         }
         for (ptrdiff_t at = 0; at < own->square; at++) own->spare[at] /= unit;
-        if ((status = run_wide(own, own->spare, wanted)) != ENS_OK) return status;
+        if ((status = run_wide(own, own->spare, wanted | ENS_MARGINALS)) != ENS_OK) return status;
         for (ptrdiff_t row = own->stride; row < own->square; row += own->stride)
             for (ptrdiff_t at = row; at <= row + own->n_words; at++) own->covariances[at] *= unit;
         ens_drop_rounding(own);
@@ -203,7 +202,7 @@ static int sum_wide_direction(ens_distribution *own, const double *direction,
     return ENS_OK;
 }
 
-int ens_sum(ens_distribution *own, const double *direction, enum ens_wanted wanted)
+int ens_sum(ens_distribution *own, const double *direction, int wanted)
 {
     if (own->shortfall > 0x1p46) scale_down(own);
     if (!own->underflows) {

@@ -23,7 +23,7 @@ typedef struct ens_distribution {
     int kind;          /* of the chart's numbers */
 } ens_distribution;
 
-enum ens_wanted { ENS_VALUES, ENS_MARGINALS, ENS_COVARIANCES }; /* each with those before it */
+enum { ENS_VALUES, ENS_MARGINALS, ENS_COVARIANCES }; /* what is wanted; the last two are bits */
 
 ENS_INLINE ptrdiff_t ens_square(int n_words) { return (n_words + 1) * ens_padded(n_words + 1); }
 
@@ -39,7 +39,7 @@ int ens_centre(ens_distribution *own, int always);
 
 /* Sums over the trees, on wide numbers where plain ones would underflow. With a `direction`, which
  * may be `scores` itself, it also finds the expected total of that. */
-int ens_sum(ens_distribution *own, const double *direction, enum ens_wanted wanted);
+int ens_sum(ens_distribution *own, const double *direction, int wanted);
 
 /* Sets the marginals that cannot be told from rounding errors to 0. */
 void ens_drop_rounding(ens_distribution *own);

@@ -105,8 +105,9 @@ int ens_widen(const ens_sentence *sentence, ens_workspace *workspace, double sla
         const int first = sentence->phrases ? row + 1 : row ? 0 : n_words + 1;
         const int64_t kept = sentence->fixed && row ? sentence->fixed[row] : -1;
         copy_row(sentence, row, first, target, stride);
+        const int is_plain = ens_are_within(target + first, n_words + 1 - first, ORDINARY);
         target[row] = -INFINITY;
-        for (int column = first; column <= n_words; column++) {
+        for (int column = first; !is_plain && column <= n_words; column++) {
             const double score = target[column];
             if (fabs(score) <= ORDINARY || score == -INFINITY) continue;
             if (!(score < INFINITY)) {

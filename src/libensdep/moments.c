@@ -147,7 +147,8 @@ static int diverge(const ens_summing *job, ptrdiff_t index, ens_workspace *works
     double *const direction = q.spare + q.square;
     for (ptrdiff_t at = 0; at < q.square; at++) direction[at] = -q.scores[at];
     q.marginals = direction + q.square;
-    status = ens_sum(&q, NULL, job->gradient || has_masks ? ENS_MARGINALS : ENS_VALUES);
+    const int wanted = job->gradient || has_masks ? ENS_MARGINALS : ENS_VALUES;
+    status = ens_sum(&q, NULL, wanted);
     if (status != ENS_OK) return status;
     if (has_masks) ens_drop_rounding(&q);
 
@@ -158,10 +159,7 @@ static int diverge(const ens_summing *job, ptrdiff_t index, ens_workspace *works
     if (status != ENS_OK || escapes || (status = ens_centre(&p, 0)) != ENS_OK) return status;
     for (ptrdiff_t at = p.stride; at < p.square; at++)
         direction[at] = direction[at] < INFINITY ? p.scores[at] + direction[at] : 0;
-    status = ens_sum(&p, direction,
-                     job->gradient ? ENS_COVARIANCES
-                     : has_masks   ? ENS_MARGINALS
-                                   : ENS_VALUES);
+    status = ens_sum(&p, direction, wanted | (job->gradient ? ENS_COVARIANCES : 0));
     if (status != ENS_OK) return status;
 
     double hidden = 0, unit;

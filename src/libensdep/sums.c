@@ -29,7 +29,7 @@ static void sum_in_place(void *context, const int *members, int count)
     if (own->status != ENS_OK || count < 1) return;
     group.n_sentences = count, group.marginal_stride = side, group.limit = 65536;
     group.is_double = first->is_double, group.single_root = first->single_root;
-    group.projective = job->projective;
+    group.projective = job->projective, group.covariances = NULL;
     for (int lane = 0; lane < count; lane++) {
         const ptrdiff_t index = own->start + members[lane];
         const ens_sentence sentence = ens_sentence_of(&job->batch, index);

@@ -228,7 +228,7 @@ typedef struct ens_sum_group {
     uint64_t failed; /* OUT: a bit for each sentence that is bad, or that the numbers cannot hold */
     /* For dual and wide numbers, whose scores are those of ens_widen. */
     const double *direction; /* laid out like them; may be NULL for wide numbers */
-    double *covariances;     /* OUT, with the marginals; or NULL */
+    double *covariances;     /* OUT; NULL for plain numbers, or if not wanted */
     double expectation;      /* OUT */
     ens_sum_chart chart;     /* OUT, for one sentence */
     double *line;            /* the kernel's own */

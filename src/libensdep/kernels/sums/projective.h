@@ -47,6 +47,10 @@ ENS_INLINE void FN(inside_item)(int lanes, ens_sum_chart c, FN(column_sums) *sum
 ENS_INLINE void FN(inside)(int lanes, ens_sum_chart c, ptrdiff_t block)
 {
     static const double only[] = {0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0};
+    if (!lanes) { /* No item of the block starts at its last position. */
+        STORE(ITEM(UNDER, block + BLOCK - 1, block), N(of)(0));
+        STORE(ITEM(FROM_LAST, block + BLOCK - 1, block), N(of)(0));
+    }
     for (ptrdiff_t k = block + BLOCK - 2; k >= c.root; k--) {
         FN(column_sums) sums;
         FN(clear_sums)(&sums, VECTORS);
@@ -159,8 +163,7 @@ ENS_INLINE int FN(sum_projective)(int lanes, ens_sum_group *group, double *scrat
     const double log_most = N(parts) == 3 ? 0 : log_of_largest_item(group->n_words[0], totals);
     if (!(log_most < 640)) group->failed = 1;
     if (has_failed(group)) return ENS_OK;
-    if (!lanes) N(clear)
-    (c.planes[0], c.part, (wants_marginals(group) ? N_SUM_PLANES : UNDER_PRIME) * c.plane);
+    if (!lanes && wants_marginals(group)) N(clear)(c.planes[0], c.part, N_SUM_PLANES * c.plane);
     for (ptrdiff_t block = 0; block < c.size; block += BLOCK) {
         FN(inside)(lanes, c, block);
         if (ens_should_stop(cancellation, 16 * block * block)) return ENS_INTERRUPTED;

@@ -212,7 +212,7 @@ ENS_INLINE int has_failed(const ens_sum_group *group)
 
 ENS_INLINE int wants_marginals(const ens_sum_group *group)
 {
-    return group->marginals[0] && !has_failed(group);
+    return (group->marginals[0] || group->covariances) && !has_failed(group);
 }
 
 /* Divides each word's row by its sum. Rounding can leave an arc just below 0, which counts as 0. */
@@ -263,7 +263,7 @@ ENS_INLINE void write_arcs(int parts, const ens_sum_group *group, double *arcs, 
         const f64_vec power = power_of_two(f64_min(arc.exponent, f64_set(1023)));
         dual_put(1, arcs + at, part, dual_scaled(arc.digits, power));
     }
-    write_marginals(group, arcs, row, cell);
+    if (group->marginals[0]) write_marginals(group, arcs, row, cell);
     for (ptrdiff_t word = 1; parts > 1 && group->covariances && word < side; word++)
         memcpy(group->covariances + word * group->marginal_stride, arcs + part + word * row,
                side * sizeof(double));
