@@ -33,6 +33,10 @@ else()
   target_compile_options(ensdep PRIVATE -fno-fast-math -ffp-contract=off)
   target_link_libraries(ensdep PRIVATE m)
   set(math_library -lm)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
+    # There it serves only as a reference.
+    set_source_files_properties(kernels/isa/scalar.c PROPERTIES COMPILE_OPTIONS -O1)
+  endif()
 endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ensdep)

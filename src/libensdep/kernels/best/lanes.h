@@ -23,12 +23,12 @@ ENS_INLINE FN(lane_chart) FN(lane_start)(void *scratch, int size, int n_planes)
 /* Puts the arcs into chart position `word` in place. `row` has a vector for each position. */
 ENS_INLINE void FN(place_arcs)(FN(lane_chart) lanes, int word, const T *row, VEC top)
 {
-    for (int head = 0; head < word; head++) V(store)
-    (lanes.chart + ens_at(lanes.layout, ENS_RIGHT_ARC, word - head, head),
-     V(regret)(V(load)(row + head * LANES), top));
-    for (int head = word + 1; head < lanes.size; head++) V(store)
-    (lanes.chart + ens_at(lanes.layout, ENS_LEFT_ARC, head - word, word),
-     V(regret)(V(load)(row + head * LANES), top));
+    for (int head = 0; head < word; head++)
+        V(store)(lanes.chart + ens_at(lanes.layout, ENS_RIGHT_ARC, word - head, head),
+                 V(regret)(V(load)(row + head * LANES), top));
+    for (int head = word + 1; head < lanes.size; head++)
+        V(store)(lanes.chart + ens_at(lanes.layout, ENS_LEFT_ARC, head - word, word),
+                 V(regret)(V(load)(row + head * LANES), top));
     V(store)(lanes.chart + ens_at(lanes.layout, ENS_RIGHT, 0, word), V(set)(0));
     V(store)(lanes.chart + ens_at(lanes.layout, ENS_LEFT, 0, word), V(set)(0));
 }

@@ -43,7 +43,7 @@ typedef struct {
 ENS_INLINE void FN(tagged_split)(const T *first, const T *second, ptrdiff_t row,
                                  FN(tagged_sums) *sums)
 {
-#define PAIR(a, b) V(add)(V(load)(first + (a)*row), V(load)(second + (b)*row))
+#define PAIR(a, b) V(add)(V(load)(first + (a) * row), V(load)(second + (b) * row))
     sums->facing = V(max)(sums->facing, PAIR(ENS_RIGHT - ENS_EISNER_PLANES, ENS_LEFT));
     sums->left = V(max)(sums->left, PAIR(ENS_LEFT, ENS_LEFT_ARC));
     sums->right = V(max)(sums->right, PAIR(ENS_RIGHT_ARC, ENS_RIGHT));
@@ -81,8 +81,8 @@ static int FN(vote_chart)(void *scratch, int n_words, int32_t *heads)
             const VEC left_arc = V(add)(facing, V(add)(leftward, V(set)(3 * width)));
             const VEC right = V(max)(sums.right, right_arc), left = V(max)(sums.left, left_arc);
             V(store)(cell + ENS_RIGHT * row, V(add)(FN(untag)(right, 0, unit), V(set)(width)));
-            V(store)
-            (cell + ENS_LEFT * row, V(add)(FN(untag)(left, 2 * width, unit), V(set)(2 * width)));
+            V(store)(cell + ENS_LEFT * row,
+                     V(add)(FN(untag)(left, 2 * width, unit), V(set)(2 * width)));
             V(store)(cell + ENS_RIGHT_ARC * row, right_arc);
             V(store)(cell + ENS_LEFT_ARC * row, left_arc);
             V(store)(cell + ENS_FACING_TRACE * row, sums.facing);
@@ -107,7 +107,7 @@ static int FN(vote_chart)(void *scratch, int n_words, int32_t *heads)
     ens_pending *end = eisner_top(queue, n_words, 1, root, heads);
     for (int index = 0; index < n_words - 1; index++) {
 #define SECOND_WIDTH(plane, width, start, tag) \
-    (((int64_t)chart[(width)*step + (plane)*row + (start)] - (tag)) & (unit - 1))
+    (((int64_t)chart[(width) * step + (plane) * row + (start)] - (tag)) & (unit - 1))
         const ptrdiff_t head = queue[index] & 0xffff, edge = (ptrdiff_t)(queue[index] >> 16);
         const ptrdiff_t is_left = edge < head, start = edge < head ? edge : head;
         const ptrdiff_t width = head + edge - 2 * start;

@@ -35,13 +35,13 @@ static uint64_t FN(dpst_lanes)(const void *matrix, double top, const ens_group *
         V(store)(chart + ens_at(layout, ENS_FOREST, 0, end), V(set)(0));
         for (int start = end - 1; start >= 0; start--) {
             const VEC hits = V(load)((const T *)matrix + (start * size + end) * LANES);
-            V(store)
-            (chart + ens_at(layout, ENS_PHRASE, end - start, start), V(regret)(hits, V(set)(top)));
+            V(store)(chart + ens_at(layout, ENS_PHRASE, end - start, start),
+                     V(regret)(hits, V(set)(top)));
             FN(dpst_items)(chart, layout, end - start, start);
         }
     }
 
-    ens_pending *tops[LANES];
+    ens_pending *tops[LANES] = {0};
     uint64_t saturated = 0;
     for (int lane = 0; lane < group->n_sentences; lane++) {
         const int n_words = group->n_words[lane];
