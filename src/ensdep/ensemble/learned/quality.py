@@ -24,6 +24,7 @@ from .choices import (
 
 _PRIOR_ITEMS = 100  # so many ties are added, since a lead on a few items is chance
 _BONUS, _SEGMENTATION_BONUS = 0.5, 2.5  # on the log-odds of what a trusted parser proposes
+_PER_DEFICIT, _PER_DISPUTE = 10, 3
 
 
 def first_pass_features(choices: Choices, scores: Floats) -> dict[str, Floats]:
@@ -111,7 +112,7 @@ def trusting(decide: Decide, parser: int) -> Decide:
             leads = mean_leads(choices, chances)
             deficit = np.delete(leads, parser).max(initial=-1) - leads[parser]
             disputed = 1 - choices.features["undisputed words"][0]
-            bonus += 10 * max(deficit + 0.02, 0) + 3 * max(disputed - 0.35, 0)
+            bonus += _PER_DEFICIT * max(deficit + 0.02, 0) + _PER_DISPUTE * max(disputed - 0.35, 0)
         odds = chances * np.exp(bonus * own)
         scale = np.bincount(items, chances) / np.maximum(np.bincount(items, odds), 1e-300)
         return np.asarray((odds * scale[items]).astype(np.float32).astype(float))

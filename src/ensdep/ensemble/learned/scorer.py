@@ -104,23 +104,33 @@ class Scorer:
                 else:
                     scores += values
         chances = probabilities(scores, choices.items).astype(np.float32).astype(np.float64)
-        if choices.task in SEGMENTATION and not self.indicators:
-            # A handful of disputed tokens or breaks says too little about a tokeniser.
-            vote = choices.features[f"{choices.task} share, not copied"].astype(np.float64)
-            trust = len(vote) ** 2 / (len(vote) ** 2 + 100)
-            return np.asarray(trust * chances + (1 - trust) * vote)
-        is_large = choices.task == "arc" and len(choices.parsers) > _LARGEST_POOL
-        if is_large and not (self.indicators or choices.features["labelled"].any()):
-            # So many bare heads give the model nothing that a count lacks. It says only what one
-            # vote is worth, which is rounded so that equal counts stay exactly equal.
-            votes = choices.proposers.sum(axis=1, dtype=np.float64)
-            worth = min(chances.sum() / votes.sum(), 1 / len(choices.parsers))
-            return np.asarray(votes * (max(int(worth * 4096), 1) / 4096))
+        if not (self.indicators or self.follows):
+            return _toward_the_vote(choices, chances)
         if self.follows is None:
             return chances
         column = choices.parsers.index(self.follows)
         followed = (chances + 1.001 * choices.proposers[:, column]) / 2.001
         return np.where(choices.cast[:, column] > 0, followed, chances)
+
+
+def _toward_the_vote(choices: Choices, chances: Floats) -> Floats:
+    """With no gold, the vote takes over where the built-in model has little to go on."""
+    task, features, n_parsers = choices.task, choices.features, len(choices.parsers)
+    if task in SEGMENTATION:
+        # A handful of disputed tokens or breaks says too little about a tokeniser.
+        vote, weight = features[f"{task} share, not copied"], 100 / (len(chances) ** 2 + 100)
+    elif task in ("feats", "lemma"):
+        # Among many parsers, one with odd conventions can look the most consistent.
+        vote, weight = features["value share, reliable"], min(max(n_parsers - 4, 0) / 7, 0.7)
+    elif task == "arc" and n_parsers > _LARGEST_POOL and not features["labelled"].any():
+        # So many bare heads give the model nothing that a count lacks. It says only what one
+        # vote is worth, which is rounded so that equal counts stay exactly equal.
+        votes = choices.proposers.sum(axis=1, dtype=np.float64)
+        worth = min(chances.sum() / votes.sum(), 1 / n_parsers)
+        return np.asarray(votes * (max(int(worth * 4096), 1) / 4096))
+    else:
+        return chances
+    return np.asarray((1 - weight) * chances + weight * vote.astype(np.float64))
 
 
 @cache

@@ -128,7 +128,9 @@ def _copies_forms(passage: Passage, forms: Int32, lemmas: Int32) -> Mask:
 
     own = lemmas[:, words]
     changed = ((spelled("lemma", own) != spelled("form", forms[words])) & (own >= 0)).mean(axis=1)
-    return np.asarray((changed < 0.02) & (changed.max() > 0.5))
+    copies = changed < 0.02
+    # One parser that changes much, beside others that change little, is only wrong.
+    return np.asarray(copies & (2 * np.count_nonzero(changed > 0.5) > np.count_nonzero(~copies)))
 
 
 def _agreeing(values: Int32, voted: Int32) -> Floats:
