@@ -23,8 +23,8 @@ from .choices import (
 )
 
 _PRIOR_ITEMS = 100  # so many ties are added, since a lead on a few items is chance
-_BONUS, _SEGMENTATION_BONUS = 0.5, 2.5  # on the log-odds of what a trusted parser proposes
-_PER_DEFICIT, _PER_DISPUTE = 10, 3
+_BONUS, _SEGMENTATION_BONUS = 0.3, 1.8  # on the log-odds of what a trusted parser proposes
+_PER_DEFICIT, _PER_DISPUTE = 14, 2.5
 
 
 def first_pass_features(choices: Choices, scores: Floats) -> dict[str, Floats]:
