@@ -125,16 +125,24 @@ class Learner:
             self.scorers[choices.task] = learned
         chances = self.scorers[choices.task](choices)
         if adaptation and choices.task == "arc" and choices.is_disputed:
-            self._trust_segmentation(choices, chances)
+            self._favour_the_best(choices, chances)
         return chances
 
-    def _trust_segmentation(self, arcs: Choices, chances: Floats) -> None:
-        """With no gold for them, take the tokens and breaks of the parser with the better arcs."""
+    def _favour_the_best(self, arcs: Choices, chances: Floats) -> None:
+        """A parser with clearly the best arcs wins close calls, and likely has the best tokens."""
         leads = mean_leads(arcs, chances)
-        trust = (_SEGMENTATION_TRUST * (leads - leads.mean())).round(3).tolist()
-        for task in () if len(self._whole.starts) else SEGMENTATION:
-            indicators = {"parser": dict(zip(arcs.parsers, trust, strict=True))}
-            self.scorers[task] = replace(self.scorers[task], indicators=indicators)
+        margins = leads - np.sort(leads)[-2:][0]
+        shifts = dict.fromkeys(SEGMENTATION, _SEGMENTATION_TRUST * leads)
+        if len(self._whole.starts):
+            shifts = {task: each / 2 for task, each in shifts.items()}
+        for task, shift in (shifts | {"arc": np.clip(4 * margins, 0, 0.4)}).items():
+            indicators = self.scorers[task].indicators
+            own = indicators.get("parser", {})
+            pairs = zip(arcs.parsers, (shift - shift.mean()).tolist(), strict=True)
+            own = {name: round(own.get(name, 0) + value, 3) for name, value in pairs}
+            self.scorers[task] = replace(
+                self.scorers[task], indicators=indicators | {"parser": own}
+            )
 
     def _learned(self, choices: Choices, adaptation: Adaptation, among: Mask) -> Scorer:
         scorer = adaptation.scorer(adaptation.solve(among))

@@ -105,7 +105,7 @@ def trusting(decide: Decide, parser: int) -> Decide:
         if choices.task in SEGMENTATION:
             odds = chances * np.exp(_SEGMENTATION_BONUS * (2 * own - cast))
             return (odds / (odds + 1 - chances)).astype(np.float32).astype(float)
-        bonus = _BONUS
+        bonus = _BONUS + 30 / (len(items) + 20)  # a short text tells the model little
         if choices.task == "arc" and choices.is_disputed:
             # A model that ranks this parser low is wrong about the text, and more dispute gives
             # it more room to be wrong in.

@@ -123,11 +123,10 @@ def _toward_the_vote(choices: Choices, chances: Floats) -> Floats:
         # Among many parsers, one with odd conventions can look the most consistent.
         vote, weight = features["value share, reliable"], min(max(n_parsers - 4, 0) / 7, 0.7)
     elif task == "arc" and n_parsers > _LARGEST_POOL and not features["labelled"].any():
-        # So many bare heads give the model nothing that a count lacks. It says only what one
-        # vote is worth, which is rounded so that equal counts stay exactly equal.
-        votes = choices.proposers.sum(axis=1, dtype=np.float64)
-        worth = min(chances.sum() / votes.sum(), 1 / n_parsers)
-        return np.asarray(votes * (max(int(worth * 4096), 1) / 4096))
+        # So many bare heads give the model nothing that a count lacks. The worth of a vote is a
+        # binary fraction, so that equal counts stay exactly equal.
+        worth = int(0.9 * 2**16 / n_parsers) / 2**16
+        return np.asarray(worth * choices.proposers.sum(axis=1, dtype=np.float64))
     else:
         return chances
     return np.asarray((1 - weight) * chances + weight * vote.astype(np.float64))
