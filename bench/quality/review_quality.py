@@ -1,6 +1,6 @@
 """What the answers to `ensdep review --words` gain, and how well `review` ranks sentences.
 
-    python -m bench.quality.review_quality --data DIR --plot docs/answers.png
+    python -m bench.quality.review_quality --data DIR --every 2 --plot docs/answers.png
 
 Gold answers the questions, and skips one whose arc does not fit the combined words. The gain is
 LAS on the words that were not asked, less that of the best parser on those words. Each treebank
@@ -22,7 +22,7 @@ from bench.quality.pools.scoring import are_right, use_built_in
 from ensdep.cli.output import note, percent, print_table
 from ensdep.ensemble.review.disputes import Disputes
 
-COUNTS = (25, 50, 100, 200, 400)
+COUNTS = (30, 100, 300)
 COMPARED = 100
 SIZES = {2: "two parsers", 3: "three parsers", 4: "four parsers"}
 MEASURES = (
