@@ -124,8 +124,8 @@ def _toward_the_vote(choices: Choices, chances: Floats) -> Floats:
         vote, weight = features["value share, reliable"], min(max(n_parsers - 4, 0) / 7, 0.7)
     elif task == "arc" and n_parsers > _LARGEST_POOL and not features["labelled"].any():
         # So many bare heads give the model nothing that a count lacks. The worth of a vote is a
-        # binary fraction, so that equal counts stay exactly equal.
-        worth = int(0.9 * 2**16 / n_parsers) / 2**16
+        # short decimal, so that equal counts stay equal when the decoder rounds them.
+        worth = round(0.9 / n_parsers, 4)
         return np.asarray(worth * choices.proposers.sum(axis=1, dtype=np.float64))
     else:
         return chances

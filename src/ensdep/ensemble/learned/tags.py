@@ -129,8 +129,11 @@ def _copies_forms(passage: Passage, forms: Int32, lemmas: Int32) -> Mask:
     own = lemmas[:, words]
     changed = ((spelled("lemma", own) != spelled("form", forms[words])) & (own >= 0)).mean(axis=1)
     copies = changed < 0.02
-    # One parser that changes much, beside others that change little, is only wrong.
-    return np.asarray(copies & (2 * np.count_nonzero(changed > 0.5) > np.count_nonzero(~copies)))
+    n_copies, n_changing = np.count_nonzero(copies), np.count_nonzero(changed > 0.5)
+    # Where nearly all change little, the language has no inflection and the odd parser is wrong.
+    return np.asarray(
+        copies & (2 * n_changing > len(own) - n_copies) & (n_copies <= 2 * n_changing)
+    )
 
 
 def _agreeing(values: Int32, voted: Int32) -> Floats:
