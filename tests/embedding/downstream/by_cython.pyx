@@ -1,3 +1,4 @@
+# cython: freethreading_compatible=True
 """What a parser written in Cython would do."""
 
 from libc.stdint cimport int64_t

@@ -93,5 +93,9 @@ PyMODINIT_FUNC PyInit_by_header(void)
 #endif
 {
     api = ensdep_import();
-    return api ? PyModule_Create(&module) : NULL;
+    PyObject *created = api ? PyModule_Create(&module) : NULL;
+#ifdef Py_GIL_DISABLED
+    if (created) PyUnstable_Module_SetGIL(created, Py_MOD_GIL_NOT_USED);
+#endif
+    return created;
 }
