@@ -113,13 +113,16 @@ def main() -> None:
         parser(gold.take(slice(10)))  # Warm up.
         seconds, parse = measure(parser, lambda: gold)
         parses.append(parse)
-        parser_rows.append([name, ms(seconds), *scores(parse)])
+        parser_rows.append([name, ms(seconds), scores(parse)[1]])
         parsing += seconds
 
     # Word-by-word voting is timed although it does not always give trees.
     warnings.simplefilter("ignore", ensdep.InputWarning)
     sentences = [np.stack(columns) for columns in zip(*parses, strict=True)]
-    decoder_rows = []
+    decoder_rows, ensemble_rows = [], []
+    for join in ensdep.aggregate, ensdep.combine:
+        seconds, parse = measure(join, lambda: copies(parses))
+        ensemble_rows.append([f"`{join.__name__}` of all eight", ms(seconds), scores(parse)[1]])
     for decoder in DECODERS:
         whole, parse = measure(partial(ensdep.aggregate, decoder=decoder), lambda: copies(parses))
         each, _ = measure(partial(vote_each, decoder=decoder), lambda: sentences)
@@ -130,9 +133,7 @@ def main() -> None:
         f"{pool.treebank.name}, test set: {len(gold):,} sentences, {gold.lengths.mean():.1f} words "
         f"on average; {core} ({ensdep.simd()}). Milliseconds per sentence, from tagged words in "
         "memory to labelled trees.\n",
-        command.markdown(
-            ["parser", "ms", "UAS", "LAS"], [*parser_rows, ["all eight", ms(parsing), "", ""]]
-        ),
+        command.markdown(["Step", "ms", "LAS"], [*parser_rows, *ensemble_rows]),
         "Aggregation of all eight, unweighted. `aggregate` takes the whole set and votes heads and "
         "labels; `vote` is called once per sentence and votes heads. A share is of parsing and "
         "aggregation together.\n",

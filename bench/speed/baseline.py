@@ -1,11 +1,11 @@
-"""Compile and call scalar_eisner.c, the textbook baseline, and peak.c, the core's limit."""
+"""Compile and call the plain C baselines, and peak.c, the core's limit."""
 
 import ctypes
 import os
 import subprocess
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +24,16 @@ def _library(name: str = "scalar_eisner", *flags: str) -> ctypes.CDLL:
         return ctypes.CDLL(str(target))
 
 
-def eisner(scores: NDArray[np.float32]) -> NDArray[np.int32]:
-    """Decode a contiguous batch of full-length sentences into HEAD columns."""
-    heads = np.empty((len(scores), scores.shape[1] - 1), np.int32)
-    _library().decode_batch(scores.ctypes, *heads.shape, heads.ctypes)
-    return heads
+def decoder(
+    source: str, scores: NDArray[np.float32], lengths: NDArray[np.int64]
+) -> tuple[Callable[[], object], NDArray[np.int32]]:
+    """A call that decodes a contiguous padded batch, and the HEAD columns that it fills."""
+    heads = np.zeros((len(scores), scores.shape[1] - 1), np.int32)
+    first, second, last = (
+        each.ctypes.data_as(ctypes.c_void_p) for each in (scores, lengths, heads)
+    )
+    function = _library(source, "-march=native").decode_batch
+    return partial(function, first, second, *heads.shape, last), heads
 
 
 def aggregate(

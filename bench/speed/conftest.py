@@ -1,4 +1,7 @@
-"""The `race` fixture, which times ensdep and its peers in turn on one core."""
+"""The `race` fixture, which times ensdep and its peers in turn on one core, and its tables.
+
+A module's `SECTION` names the heading of docs/performance.md under which its results stand.
+"""
 
 import os
 import statistics
@@ -7,14 +10,15 @@ from pathlib import Path
 
 import pytest
 
-import ensdep
-from bench.speed.release import Release
+from bench.papers.parsers.command import markdown
+from ensdep.cli import latency
 
 ROUNDS = 15
 SECONDS_PER_TURN = 0.02
-SECONDS_PER_RACE = 4.0
+SECONDS_PER_RACE = 3.0
+OTHERS = "Other measurements"
 
-results = []
+sections = {}
 
 
 @pytest.fixture(scope="session")
@@ -26,25 +30,9 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def release_python():
-    python = os.environ.get("ENSDEP_RELEASE")
-    if not python:
-        pytest.skip("set ENSDEP_RELEASE to a Python that has the earlier release installed")
-    return python
-
-
-@pytest.fixture
-def release(release_python):
-    """Makes peers for `race`, as in ``release("ensdep.eisner(scores)", scores=scores)``."""
-    peers = []
-
-    def start(expression, setup="", **values):
-        peers.append(Release(release_python, expression, setup, **values))
-        return peers[-1]
-
-    yield start
-    for peer in peers:
-        peer.close()
+def real(data):
+    """A biaffine parser's scores on English-EWT, a matrix for each sentence."""
+    return latency.read_scores(str(data / "ewt-scores.npz"))
 
 
 @pytest.fixture
@@ -58,53 +46,62 @@ def one_core():
     os.sched_setaffinity(0, cores)
 
 
-def seconds_per_call(function, n_calls):
-    if isinstance(function, Release):
-        return function.seconds(n_calls) / n_calls
-    start = time.perf_counter()
-    for _ in range(n_calls):
-        function()
-    return (time.perf_counter() - start) / n_calls
+def seconds_per_call(function, n_calls, between):
+    if between is None:
+        start = time.perf_counter()
+        for _ in range(n_calls):
+            function()
+        return (time.perf_counter() - start) / n_calls
+    times = []
+    for _ in range(15):
+        between()
+        times.append(seconds_per_call(function, 1, None))
+    return statistics.median(times)
 
 
-def time_in_turn(functions):
+def time_in_turn(functions, between):
     """Each function's seconds per call in each round, so that a slow spell hits them all."""
-    for function in functions:
-        seconds_per_call(function, 1)
-    firsts = [seconds_per_call(function, 1) for function in functions]
+    firsts = [seconds_per_call(function, 1, None) for function in functions]
     n_calls = [max(1, round(SECONDS_PER_TURN / first)) for first in firsts]
     n_rounds = max(3, min(ROUNDS, int(SECONDS_PER_RACE / sum(firsts))))
-    rounds = [list(map(seconds_per_call, functions, n_calls)) for _ in range(n_rounds)]
+    rounds = [
+        [seconds_per_call(*pair, between) for pair in zip(functions, n_calls, strict=True)]
+        for _ in range(n_rounds)
+    ]
     return list(zip(*rounds, strict=True))
 
 
 @pytest.fixture
-def race(request, benchmark):
-    """Time `ours` against each peer. A ratio is the median of the rounds' ratios."""
+def race(request):
+    """Time `ours` against each peer. A ratio is the median of the rounds' ratios.
 
-    def run(title, ours, peers=None, *, targets=None, per=1, unit="sentence", pinned=True):
-        if pinned:
+    With `column`, the races of one title share a row. With `cost`, the ratio is our time over the
+    other's. A result that is not `shown` is printed, but has no place in the docs.
+    """
+
+    def run(title, ours, peers, *, per=1, column=None, cost=False, shown=True, **how):
+        if how.get("pinned", True):
             request.getfixturevalue("one_core")
-        peers = peers or {}
-        own, *others = time_in_turn([ours, *peers.values()])
-        cost = f"{duration(statistics.median(own) / per)} per {unit}"
+        own, *others = time_in_turn([ours, *peers.values()], how.get("between"))
+        rows = sections.setdefault(request.module.SECTION if shown else OTHERS, {})
         for name, times in zip(peers, others, strict=True):
             ratio = statistics.median(b / a for a, b in zip(own, times, strict=True))
-            target = (targets or {}).get(name)
-            verdict = f"{target:.3g}×{'' if ratio >= target else ', MISSED'}" if target else ""
-            peer_cost = duration(statistics.median(times) / per)
-            results.append((title, cost, name, peer_cost, f"{figure(ratio)}×", verdict))
-            benchmark.extra_info[f"{title}: ratio to {name}"] = ratio
-        if not peers:
-            results.append((title, cost, "", "", "", ""))
-        if benchmark.stats is None:
-            benchmark.pedantic(ours, rounds=len(own))
+            seconds = statistics.median(own) / per
+            cells = {
+                "Time": duration(seconds),
+                "Times as long" if cost and shown else "Times as fast": figure(
+                    1 / ratio if cost and shown else ratio
+                ),
+            }
+            if column:
+                cells = {column: f"{figure(1e6 * seconds)} ({figure(ratio)}×)"}
+            rows.setdefault((title, name), {}).update(cells)
 
     return run
 
 
 def figure(value):
-    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:#.2g}"
 
 
 def duration(seconds):
@@ -114,9 +111,20 @@ def duration(seconds):
     return f"{figure(seconds * 1e6)} µs"
 
 
+def tables():
+    """Each section's table in Markdown. A title is not repeated on the next row."""
+    result = {}
+    for section, rows in sections.items():
+        columns = list(dict.fromkeys(column for cells in rows.values() for column in cells))
+        titles = [None, *(title for title, _ in rows)]
+        body = [
+            [title * (title != above), peer, *(cells.get(column, "") for column in columns)]
+            for above, ((title, peer), cells) in zip(titles, rows.items(), strict=False)
+        ]
+        result[section] = markdown(["Work", "Against", *columns], body, n_left=2)
+    return result
+
+
 def pytest_terminal_summary(terminalreporter):
-    if results:
-        terminalreporter.section(f"ratios on {ensdep.simd()}")
-        header = [("work", "ensdep", "against", "its time", "ratio", "target"), ("---",) * 6]
-        for row in header + results:
-            terminalreporter.write_line("| " + " | ".join(row) + " |")
+    for section, table in tables().items():
+        terminalreporter.write(f"\n## {section}\n\n{table}")

@@ -27,9 +27,9 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import numpy as np
-from tabulate import tabulate
 
 import ensdep
+from bench.papers.parsers.command import markdown
 from bench.speed.host_stanza import stanza_decoders, stanza_predictions, stanza_totals, stanza_vocab
 from ensdep import compat
 from ensdep.cli.latency import cpu_name
@@ -130,31 +130,20 @@ def parse(parser: Any, test: str, **options: bool) -> Run:
     return Run([(list(s.arcs), list(s.rels)) for s in dataset.sentences], sum(spent), total)
 
 
-def compare_backends(parser: Any, test: str, rounds: int, **options: bool) -> list[list[Any]]:
-    """The rows of one way to decode. Each ends with its number of parses that are not supar's."""
+def compare_backends(parser: Any, test: str, rounds: int, **options: bool) -> list[Any]:
+    """The row of one way to decode. It ends with the number of parses that are not supar's."""
     runs: dict[str, list[Run]] = {"supar": [], "ensdep": []}
     for _ in range(1 + rounds):  # The first round warms up.
         for backend, results in runs.items():
             with compat.enable("supar") if backend == "ensdep" else nullcontext():
                 results.append(parse(parser, test, **options))
-    gold, before, rows = ensdep.read(test), runs["supar"][0].parses, []
-    for backend, (first, *timed) in runs.items():
+    row = ["projective" if options["proj"] else "any", "marginals" if options["mbr"] else "scores"]
+    for _, *timed in runs.values():
         trees = statistics.median(run.trees for run in timed)
         total = statistics.median(run.total for run in timed)
-        parsed = ensdep.Corpus.from_heads([heads for heads, _ in first.parses])
-        rows.append(
-            [
-                "projective" if options["proj"] else "any",
-                "marginals" if options["mbr"] else "scores",
-                backend,
-                f"{1e3 * trees:.1f}",
-                f"{1e3 * total:.0f}",
-                f"{trees / total:.1%}",
-                f"{100 * ensdep.evaluate(parsed, gold).uas:.2f}",
-                sum(a != b for a, b in zip(before, first.parses, strict=True)),
-            ]
-        )
-    return rows
+        row.append(f"{1e3 * trees:,.0f} of {1e3 * total:,.0f}")
+    before, after = (results[0].parses for results in runs.values())
+    return [*row, sum(a != b for a, b in zip(before, after, strict=True))]
 
 
 def stanza_batches(parser: Any, test: str) -> list[tuple[Any, ...]]:
@@ -195,7 +184,7 @@ def main() -> int:
     cli.add_argument("--treebank", type=Path, required=True, help="folder of a UD treebank")
     cli.add_argument("--cache", type=Path, default=cache, help="folder of trained models")
     cli.add_argument("--epochs", type=int, default=8)
-    cli.add_argument("--rounds", type=int, default=5, help="timed runs; the median is printed")
+    cli.add_argument("--rounds", type=int, default=3, help="timed runs; the median is printed")
     args = cli.parse_args()
     if min(args.epochs, args.rounds) < 1:
         cli.error("--epochs and --rounds must be at least 1")
@@ -210,14 +199,13 @@ def main() -> int:
     print(f"supar {supar.__version__}, torch {torch.__version__}, {Path(test).name}")
     print(f"{cpu_name()}, {ensdep.simd()}, one thread, median of {args.rounds}\n")
     rows = [
-        row
+        compare_backends(parser, test, args.rounds, mbr=mbr, proj=proj)
         for mbr, proj in itertools.product((False, True), repeat=2)
-        for row in compare_backends(parser, test, args.rounds, mbr=mbr, proj=proj)
     ]
-    header = ["trees", "decoded from", "backend", "tree ms", "total ms", "share", "UAS", "changed"]
-    print(tabulate(rows, header, "github", disable_numparse=True))
+    header = ["Trees", "Decoded from", "supar, ms", "With ensdep, ms", "Parses changed"]
+    print(markdown(header, rows, n_left=2), end="")
     header = ["stanza's constrained decoding", "ms", "better trees", "worse trees"]
-    print("", tabulate(compare_stanza(parser, test, args.rounds), header, "github"), sep="\n")
+    print("", markdown(header, compare_stanza(parser, test, args.rounds)), sep="\n")
     return int(any(row[-1] for row in rows if row[1] == "scores"))
 
 

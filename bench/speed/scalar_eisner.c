@@ -56,7 +56,7 @@ static void backtrack(const chart *c, int head, int end, int32_t *heads)
         }                                 \
     }
 
-static void decode(chart *c, const float *scores, int n, int32_t *heads)
+static void decode(chart *c, const float *scores, int stride, int n, int32_t *heads)
 {
     float *restrict complete = c->complete, *restrict incomplete = c->incomplete;
     const int side = c->side = n + 1;
@@ -66,8 +66,8 @@ static void decode(chart *c, const float *scores, int n, int32_t *heads)
     for (int width = 1; width < n; width++) {
         for (int s = 1, t = 1 + width; t <= n; s++, t++) {
             MAXIMISE(s, t - 1, complete[s * side + k] + complete[t * side + k + 1]);
-            incomplete[s * side + t] = best + scores[t * side + s];
-            incomplete[t * side + s] = best + scores[s * side + t];
+            incomplete[s * side + t] = best + scores[t * stride + s];
+            incomplete[t * side + s] = best + scores[s * stride + t];
             c->incomplete_split[s * side + t] = split;
             MAXIMISE(s, t - 1, complete[k * side + s] + incomplete[t * side + k]);
             complete[t * side + s] = best;
@@ -77,17 +77,19 @@ static void decode(chart *c, const float *scores, int n, int32_t *heads)
             c->complete_split[s * side + t] = split;
         }
     }
-    MAXIMISE(1, n, complete[k * side + 1] + complete[k * side + n] + scores[k * side]);
+    MAXIMISE(1, n, complete[k * side + 1] + complete[k * side + n] + scores[k * stride]);
     heads[split - 1] = 0;
     backtrack(c, split, 1, heads);
     backtrack(c, split, n, heads);
 }
 
-void decode_batch(const float *scores, int n_sentences, int n, int32_t *heads)
+void decode_batch(const float *scores, const int64_t *lengths, int n_sentences, int width,
+                  int32_t *heads)
 {
-    chart c = new_chart(n + 1);
+    const int side = width + 1;
+    chart c = new_chart(side);
     for (size_t i = 0; i < (size_t)n_sentences; i++)
-        decode(&c, scores + i * (n + 1) * (n + 1), n, heads + i * n);
+        decode(&c, scores + i * side * side, side, (int)lengths[i], heads + i * width);
     free_chart(c);
 }
 
@@ -105,7 +107,7 @@ void aggregate(const int32_t *votes, const float *weights, int n_parsers, const 
             for (int word = 1; word <= n; word++)
                 scores[word * (n + 1) + column[word - 1]] += weights[parser];
         }
-        decode(&c, scores, n, heads + offsets[i]);
+        decode(&c, scores, n + 1, n, heads + offsets[i]);
     }
     free(scores);
     free_chart(c);

@@ -1,51 +1,32 @@
-"""`combine` and learning against the earlier release's `aggregate` and `fit`, file to file."""
+"""`combine` from file to file, on three submissions for English-EWT's test set."""
 
 import subprocess
 import sys
 
-import pytest
-
 import ensdep
-from bench.quality.panel import data as panel
+
+SECTION = "Combining"
+SYSTEMS = "HIT-SCIR-18", "TurkuNLP-18", "UDPipe-Future"
+COPIES = 40
 
 
-def command(python, *arguments):
-    line = [python, "-m", "ensdep", *map(str, arguments)]
-    environment = None if python == sys.executable else {}
-    return lambda: subprocess.run(line, check=True, capture_output=True, env=environment)
+def test_a_million_words(race, data, tmp_path):
+    """The commands as a user runs them, start-up included. Every run must write the same bytes."""
+    folder, paths = data / "conll18/en_ewt", [tmp_path / f"{name}.conllu" for name in SYSTEMS]
+    for path in paths:
+        path.write_bytes((folder / path.name).read_bytes() * COPIES)
 
+    def command(name, threads):
+        output = tmp_path / f"{name}-{threads}.conllu"
+        line = [sys.executable, "-m", "ensdep", name, *paths, "-o", output, f"--threads={threads}"]
+        return lambda: subprocess.run(line, check=True, capture_output=True)
 
-def written(part, folder, times=1):
-    """The parsers' files, and last gold's."""
-    paths = [folder / f"{name}.conllu" for name in (*panel.SYSTEMS, "gold")]
-    for corpus, path in zip([*part.parses, part.gold], paths, strict=True):
-        ensdep.Corpus.concatenate([corpus] * times).write(path)
-    return paths
-
-
-@pytest.mark.parametrize(("treebank", "times"), [("he_htb", 1), ("kk_ktb", 1), ("en_ewt", 4)])
-def test_combine(race, data, release_python, tmp_path, treebank, times):
-    part = panel.load(data, treebank)
-    arguments = *written(part, tmp_path, times)[:-1], "-o", tmp_path / "out"
-    n_words = times * len(part.gold.heads)
-    race(
-        f"combine, {treebank}, {n_words:,} words",
-        command(sys.executable, "combine", *arguments),
-        {"the release's aggregate": command(release_python, "aggregate", *arguments)},
-        targets={"the release's aggregate": 1 / 3},
-        per=n_words,
-        unit="word",
-    )
-
-
-@pytest.mark.parametrize("treebank", ["en_ewt", "kk_ktb"])
-def test_learning(race, data, release_python, tmp_path, treebank):
-    *files, gold = written(panel.load(data, treebank).validation, tmp_path)
-    arguments = "fit", *files, "--gold", gold, "-o", tmp_path / "model.json"
-    race(
-        f"fit --method learned, {treebank}",
-        command(sys.executable, *arguments, "--method", "learned"),
-        {"the release's fit": command(release_python, *arguments)},
-        targets={"the release's fit": 1 / 5},
-        unit="job",
-    )
+    title = "`combine`, a million words"
+    race(title, command("combine", 1), {"`aggregate`": command("aggregate", 1)}, pinned=False)
+    rivals = {"one thread": command("combine", 1)}
+    race("the same, two threads", command("combine", 2), rivals, pinned=False)
+    one, two = (tmp_path / f"combine-{threads}.conllu" for threads in (1, 2))
+    assert one.read_bytes() == two.read_bytes()
+    gold = ensdep.Corpus.concatenate([ensdep.read(folder / "gold.conllu")] * COPIES)
+    for output in one, tmp_path / "aggregate-1.conllu":
+        assert ensdep.evaluate(ensdep.read(output), gold).las > 0.83

@@ -9,6 +9,7 @@ from ensdep import dmv
 
 torch = pytest.importorskip("torch")
 
+SECTION = "Against parsers' own code"
 N_SENTENCES = 64
 pytestmark = pytest.mark.parametrize("n_words", [20, 40])
 
@@ -19,11 +20,15 @@ def seeded_on_one_thread():
     torch.set_num_threads(1)
 
 
-@pytest.mark.parametrize("scale", [1, 10])
-def test_siblings(race, n_words, scale):
-    """Scores as large as a trained parser's are summed in log space."""
+@pytest.fixture
+def race(race, n_words):
+    return partial(race, per=N_SENTENCES, column=f"{n_words} words")
+
+
+def test_siblings(race, n_words):
+    """Scores as large as a trained parser's are the slow case: they are summed in log space."""
     crf = pytest.importorskip("supar.structs").Dependency2oCRF
-    arcs, pairs = (scale * torch.randn(N_SENTENCES, *[n_words + 1] * rank) for rank in (2, 3))
+    arcs, pairs = (10 * torch.randn(N_SENTENCES, *[n_words + 1] * rank) for rank in (2, 3))
 
     def best():
         return ensdep.eisner(arcs, siblings=pairs)
@@ -40,10 +45,8 @@ def test_siblings(race, n_words, scale):
 
     assert best().equal(supars_best())
     torch.testing.assert_close(marginals(), supars_marginals(), atol=1e-3, rtol=0)
-    races = [("marginals", marginals, supars_marginals, 25), ("eisner", best, supars_best, 100)]
-    for name, ours, theirs, target in races[: 2 if scale == 1 else 1]:
-        title = f"{name} with siblings, {n_words} words, scores of deviation {scale}"
-        race(title, ours, {"supar": theirs}, targets={"supar": target}, per=N_SENTENCES)
+    race("`eisner` with siblings", best, {"supar": supars_best})
+    race("marginals with siblings", marginals, {"supar": supars_marginals})
 
 
 def test_valence(race, n_words):
@@ -55,8 +58,7 @@ def test_valence(race, n_words):
         torch.randn(N_SENTENCES, n_words, 2, 2, 2).log_softmax(4),
         torch.full((N_SENTENCES,), n_words),
     )
-    for name, target in (("viterbi", 100), ("expected_counts", 25)):
+    for name in "viterbi", "expected_counts":
         ours, theirs = (partial(getattr(module, name), *weights) for module in (dmv, torch_charts))
         torch.testing.assert_close(ours(), theirs(), atol=1e-3, rtol=0)
-        title = f"dmv.{name}, {n_words} words"
-        race(title, ours, {"torch": theirs}, targets={"torch": target}, per=N_SENTENCES)
+        race(f"`dmv.{name}`", ours, {"a torch chart": theirs}, shown=name == "expected_counts")

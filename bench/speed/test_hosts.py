@@ -10,6 +10,7 @@ import ensdep
 from bench.speed.host_stanza import stanza_decoders, stanza_predictions, stanza_totals, stanza_vocab
 from ensdep import compat
 
+SECTION = "Against parsers' own code"
 BATCH = 64
 HOW = "is not installed: run `pip install -r tests/hosts/requirements.txt`"
 
@@ -21,6 +22,11 @@ def head_log_probabilities(n):
     scores = np.random.default_rng(n).standard_normal((BATCH, n + 1, n + 1), dtype=np.float32)
     scores[:, range(n + 1), range(n + 1)] = -np.inf
     return scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True)
+
+
+@pytest.fixture
+def race(race, n):
+    return partial(race, per=BATCH, column=f"{n} words")
 
 
 @pytest.fixture
@@ -45,14 +51,14 @@ def test_eisner_against_supar(race, structs, tensors, n):
         return structs.DependencyCRF(*tensors).argmax
 
     assert ours().equal(theirs())
-    race(f"Eisner, batch, n={n}", ours, {"supar": theirs}, targets={"supar": 100}, per=BATCH)
+    race("`eisner`", ours, {"supar": theirs})
 
 
 @pytest.mark.parametrize(
-    ("title", "structure", "target"),
-    [("Projective marginals", "DependencyCRF", 20), ("Matrix-tree marginals", "MatrixTree", 4)],
+    ("title", "structure"),
+    [("projective marginals", "DependencyCRF"), ("matrix-tree marginals", "MatrixTree")],
 )
-def test_marginals_against_supar(race, structs, tensors, n, title, structure, target):
+def test_marginals_against_supar(race, structs, tensors, n, title, structure):
     def ours():
         return ensdep.marginals(*tensors, projective=structure == "DependencyCRF")
 
@@ -60,7 +66,7 @@ def test_marginals_against_supar(race, structs, tensors, n, title, structure, ta
         return getattr(structs, structure)(*tensors).marginals
 
     assert (ours() - theirs()).abs().max() < 1e-4
-    race(f"{title}, batch, n={n}", ours, {"supar": theirs}, targets={"supar": target}, per=BATCH)
+    race(title, ours, {"supar": theirs})
 
 
 def gradient_of(function, scores):
@@ -81,8 +87,8 @@ def test_entropy_against_supar(race, structs, tensors, n, structure):
         return gradient_of(lambda s: distribution(s, lengths).entropy.sum(), scores)
 
     assert (ours() - theirs())[scores > -1e32].abs().max() < 1e-3
-    title = f"{'Projective' if projective else 'Matrix-tree'} entropy and gradient, batch, n={n}"
-    race(title, ours, {"supar": theirs}, targets={"supar": 25}, per=BATCH)
+    title = f"{'projective' if projective else 'matrix-tree'} entropy, with gradient"
+    race(title, ours, {"supar": theirs})
 
 
 def test_sampling_against_supar(race, structs, tensors, n, monkeypatch):
@@ -99,34 +105,13 @@ def test_sampling_against_supar(race, structs, tensors, n, monkeypatch):
     def theirs():
         return structs.DependencyCRF(*tensors).sample()
 
-    def ours(projective=True):
-        return ensdep.sample(tensors[0], 1, tensors[1], projective=projective, seed=0)
+    def ours():
+        return ensdep.sample(tensors[0], 1, tensors[1], projective=True, seed=0)
 
     monkeypatch.setattr(step, "backward", staticmethod(corrected))
-    assert all(compat.supar.istree(tree[1:], True) for tree in theirs().argmax(-1).tolist())
-    race(
-        f"Projective sample, batch, n={n}",
-        ours,
-        {"supar": theirs},
-        targets={"supar": 50},
-        per=BATCH,
-    )
-    race(f"Non-projective sample, batch, n={n}", lambda: ours(False), per=BATCH)
-
-
-@pytest.mark.parametrize("projective", [True, False])
-def test_the_loss_against_the_marginals(race, tensors, n, projective):
-    (scores, lengths), loss = tensors, ensdep.autograd.tree_crf_loss
-    gold = ensdep.eisner(scores, lengths)
-
-    def ours():
-        return gradient_of(lambda s: loss(s, gold, lengths, projective=projective), scores)
-
-    def marginals():
-        return ensdep.marginals(scores, lengths, projective=projective)
-
-    title = f"{'Projective' if projective else 'Matrix-tree'} loss and gradient, batch, n={n}"
-    race(title, ours, {"marginals": marginals}, targets={"marginals": 0.5}, per=BATCH)
+    for trees in theirs().argmax(-1), ours()[:, 0]:
+        assert all(compat.supar.istree(tree[1:], True) for tree in trees.tolist())
+    race("projective sample", ours, {"supar": theirs}, shown=False)
 
 
 def test_constrained_decoding_against_stanza(race, n):
@@ -140,8 +125,7 @@ def test_constrained_decoding_against_stanza(race, n):
     assert (
         stanza_totals(arguments, ours()) >= stanza_totals(arguments, peers["stanza"]()) - 1e-4
     ).all()
-    title = f"One subject and object per head, batch, n={n}"
-    race(title, ours, peers, targets={"stanza with ensdep's MST": 10}, per=BATCH)
+    race("one subject and object per head", ours, {"stanza": peers["stanza"]})
 
 
 def test_mst_against_stanza(race, n):
@@ -157,5 +141,4 @@ def test_mst_against_stanza(race, n):
         return [stanza.chuliu_edmonds_one_root(matrix) for matrix in matrices]
 
     assert np.array_equal(ours(), theirs())
-    title = f"MST, one call at a time, n={n}"
-    race(title, ours, {"stanza": theirs}, targets={"stanza": 200}, per=BATCH)
+    race("`mst`, singly", ours, {"stanza": theirs})
