@@ -71,9 +71,8 @@ class Operator:
         arrays = list(arguments)
         for at in self.tensors.values():
             if (tensor := arguments[at]) is not None:
-                arrays[at] = (tensor.float() if tensor.dtype in _NARROW else tensor).numpy(
-                    force=True
-                )
+                tensor = tensor.float() if tensor.dtype in _NARROW else tensor
+                arrays[at] = tensor.numpy(force=True)
         first, *rest = self.kernel(*arrays)
         if self.n_scores:
             dtype = "f" if _is_single(self.scores(arguments)) else "d"
@@ -89,9 +88,8 @@ class Operator:
         if not scores:
             heads = first.shape[: len(batch) + 1]
             return [first.new_empty(heads, dtype=torch.int64) for _ in range(n_trees)]
-        empty = partial(
-            first.new_empty, dtype=torch.float32 if _is_single(scores) else torch.float64
-        )
+        dtype = torch.float32 if _is_single(scores) else torch.float64
+        empty = partial(first.new_empty, dtype=dtype)
         counts = [empty(batch, dtype=torch.int64) for _ in range(self.n_counts)]
         return [empty(batch), *counts, *[empty(each.shape) for each in scores if arguments[-1]]]
 

@@ -18,6 +18,8 @@ from ..errors import InputError
 
 Scores = Tensor | Sequence[Tensor]
 
+_HALF = (torch.float16, torch.bfloat16)
+
 
 def read_scores(
     scores: Scores, lengths: ArrayLike | Tensor | None, name: str = "scores", ndim: int = 2
@@ -29,8 +31,8 @@ def read_scores(
             shapes = "square matrices" if ndim == 2 else "cubes"
             raise InputError(f"{name}: a list must hold {shapes}, and lengths must be None")
         scores, lengths = padded(own, name, ndim), [each.shape[0] - 1 for each in own]
-    elif not torch.compiler.is_compiling():
-        check_size(scores, lengths, ndim)
+    elif getattr(scores, "dtype", None) in _HALF and not torch.compiler.is_compiling():
+        check_size(scores, lengths, ndim)  # before they are converted
     sizes = None if lengths is None else integers(lengths, "lengths", or_mask=True)
     return _widened(scores, name), sizes
 

@@ -41,13 +41,17 @@ class Loss(NamedTuple):
                 raise
         return self._of_overflowed_scores()
 
-    def _sums(self, fixed: Array | None = None, **options: Any) -> tuple[Any, list[Array]]:
-        options.update(projective=self.projective, single_root=self.single_root, fixed=fixed)
-        options.update(lengths=self.lengths, threads=self.threads, siblings=self.siblings)
+    def _sums(
+        self, fixed: Array | None = None, allow_no_tree: bool = False
+    ) -> tuple[Any, list[Array]]:
+        function: Any = partition_and_marginals if self.gradients else log_partition
+        result = function(
+            self.scores, self.lengths, projective=self.projective, single_root=self.single_root,
+            fixed=fixed, threads=self.threads, allow_no_tree=allow_no_tree, siblings=self.siblings,
+        )  # fmt: skip
         if not self.gradients:
-            return log_partition(self.scores, **options), []
-        total, marginals = partition_and_marginals(self.scores, **options)
-        return total, [marginals] if self.siblings is None else list(marginals)
+            return result, []
+        return result[0], [result[1]] if self.siblings is None else list(result[1])
 
     def _of_sound_scores(self) -> list[Array]:
         total, gradients = self._sums()

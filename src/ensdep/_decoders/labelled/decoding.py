@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, Final
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from ...errors import InputError, NoTreeError, warn
@@ -112,14 +111,17 @@ def _decode(
     array, lengths = padded_scores(scores, lengths, "scores", 3)
     array = _read_scores(array)
     shape, n_labels = array.shape[:-1], array.shape[-1]
+    arcs: NDArray[Any]
     if arc_scores is None:
-        arcs = as_strided(np.zeros(shape[-1]), shape, (0, 0, 8)[-len(shape) :])
+        arcs = np.ndarray(shape, float, np.zeros(shape[-1]), strides=(0, 0, 8)[-len(shape) :])
     else:
         arcs, sizes = padded_scores(arc_scores, None, "arc_scores")
         if arcs.shape != shape:
             raise InputError(f"arc_scores has shape {arcs.shape}; expected {shape}")
-        given = checked_lengths(lengths, shape[:-1], MAX_WORDS)[0]
-        if sizes is not None and not np.array_equal(sizes, given):
+        if (
+            sizes is not None
+            and (sizes != checked_lengths(lengths, shape[:-1], MAX_WORDS)[0]).any()
+        ):
             raise InputError("scores and arc_scores differ in the sizes of their sentences")
     groups = read_groups(unique, n_labels)
     rules = make_rules(groups, n_labels, projective, single_root, max_effort)
