@@ -3,7 +3,7 @@
     python -m bench.quality.train_built_in --data DIR
 
 This needs torch, 5 GB of memory and about ten minutes on one core. --cache keeps the examples, and
-the four models that each lack a fold of the languages. Empty it after changing a feature.
+the four models that each lack a fold of the languages. Empty it after any change.
 """
 
 import argparse

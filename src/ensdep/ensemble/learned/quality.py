@@ -104,7 +104,7 @@ def trusting(decide: Decide, parser: int) -> Decide:
         own, cast = (each[:, parser].astype(float) for each in (choices.proposers, choices.cast))
         if choices.task in SEGMENTATION:
             odds = chances * np.exp(_SEGMENTATION_BONUS * (2 * own - cast))
-            return (odds / (odds + 1 - chances)).astype(np.float32).astype(float)
+            return np.asarray((odds / (odds + 1 - chances)).astype(np.float32), float)
         bonus = _BONUS + 30 / (len(items) + 20)  # a short text tells the model little
         if choices.task == "arc" and choices.is_disputed:
             # A model that ranks this parser low is wrong about the text, and more dispute gives
