@@ -31,7 +31,7 @@ def script_table(module, *arguments):
 
 
 def write(section, table):
-    pattern = re.compile(rf"(^## {re.escape(section)}\n(?:[^|#].*\n|\n)*?){TABLE}", re.MULTILINE)
+    pattern = re.compile(rf"(^## {re.escape(section)}\n(?:[^|#\n].*\n|\n)*?){TABLE}", re.MULTILINE)
     for page in (HERE.parents[1] / "docs").glob("*.md"):
         text, count = pattern.subn(lambda match: match[1] + table, page.read_text("utf-8"))
         if count and page.stem in ("performance", "hosts"):
