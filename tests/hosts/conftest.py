@@ -2,11 +2,12 @@
 
 import importlib
 import importlib.util
+import warnings
 
 import numpy as np
 import pytest
 
-from ensdep import compat
+from ensdep import InputWarning, compat
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +25,15 @@ def host():
         return importlib.import_module(module)
 
     return load
+
+
+@pytest.fixture(autouse=True)
+def only_our_warnings_fail():
+    """The hosts give many of their own, some while they are imported."""
+    warnings.simplefilter("ignore")
+    warnings.filterwarnings("error", module=r"ensdep\b")
+    for category in InputWarning, compat.HostWarning:
+        warnings.simplefilter("error", category)
 
 
 @pytest.fixture(autouse=True)
