@@ -11,6 +11,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from types import GenericAlias
 from typing import Any
 
 PAGE = Path(__file__).with_name("api.md")
@@ -83,7 +84,8 @@ def public_objects() -> Iterator[tuple[str, str, Any]]:
     for module in map(importlib.import_module, MODULES):
         for name in sorted(module.__all__, key=lambda name: (name[0].isupper(), name)):
             value = getattr(module, name)
-            if inspect.isclass(value) or inspect.isroutine(value):
+            is_class = inspect.isclass(value) and not isinstance(value, GenericAlias)
+            if is_class or inspect.isroutine(value):
                 yield module.__name__, name, value
 
 

@@ -17,7 +17,7 @@ import ensdep
 from ensdep.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 GUIDES = [page for page in PAGES if page.name != "api.md"]  # whose examples are the docstrings'
 MODULES = sorted(
     {each.name for each in pkgutil.walk_packages(ensdep.__path__, "ensdep.", lambda name: None)}
@@ -60,7 +60,8 @@ def test_python_examples(page):
 
 @each_page
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         path = page.parent / (target or page.name)
         assert path.exists(), target
         if anchor:

@@ -133,9 +133,11 @@ class Learner:
         leads = mean_leads(arcs, chances)
         margins = leads - np.sort(leads)[-2:][0]
         shifts = dict.fromkeys(SEGMENTATION, _SEGMENTATION_TRUST * leads)
+        # Answers on disputed words show enough by themselves. A few whole sentences do not.
         if len(self._whole.starts):
             shifts = {task: each / 2 for task, each in shifts.items()}
-        for task, shift in (shifts | {"arc": np.clip(4 * margins, 0, 0.4)}).items():
+            shifts["arc"] = np.clip(4 * margins, 0, 0.4)
+        for task, shift in shifts.items():
             indicators = self.scorers[task].indicators
             own = indicators.get("parser", {})
             pairs = zip(arcs.parsers, (shift - shift.mean()).tolist(), strict=True)
