@@ -11,7 +11,7 @@ import numpy as np
 
 import ensdep
 
-SENTENCES = 20_000
+SENTENCES = 1_000_000
 
 
 def seconds(decode: Callable[[np.ndarray], np.ndarray], threads: int) -> float:
@@ -35,7 +35,7 @@ if __name__ == "__main__":
         importlib.import_module(name)
         assert not sys._is_gil_enabled(), f"{name} turned the GIL on"
     for decode in ensdep.eisner, ensdep.mst:
-        one, two = np.min([[seconds(decode, 1), seconds(decode, 2)] for _ in range(20)], axis=0)
+        one, two = np.min([[seconds(decode, 1), seconds(decode, 2)] for _ in range(3)], axis=0)
         print(
             f"{decode.__name__}, 20 words a call: {SENTENCES / one:,.0f} calls a second on one "
             f"thread, and {one / two:.2f} times that on two"
