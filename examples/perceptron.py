@@ -95,7 +95,7 @@ def word_facts(corpus: ensdep.Corpus, i: int) -> Facts:
 def guide_facts(guide: ensdep.Corpus, i: int) -> Facts:
     """How each arc of a sentence relates to another parser's tree."""
     assert guide.labels is not None
-    heads = np.append(0, guide[i])
+    heads = np.concatenate([[0], guide[i]])
     names = (*guide.label_names, "_")  # A word without a label has the index -1.
     labels = codes(["<root>", *(names[k] for k in guide.labels[span(guide, i)])])
     guided = heads[:, None] == np.arange(len(heads))

@@ -54,7 +54,9 @@ class MetaClassifier(Weights):
                 "the meta-classifier needs wrong votes to learn from, and the validation set has "
                 "none: give a larger one, or vote unweighted"
             )
-        model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000).fit(design, targets)
+        # The same as a penalty, whose keyword differs between versions of scikit-learn.
+        weights = np.full(len(targets), _INVERSE_PENALTY)
+        model = LogisticRegression(max_iter=1000).fit(design, targets, sample_weight=weights)
         self._coefficients: NDArray[np.float64] = model.coef_[0]
         self._intercept = float(model.intercept_[0])
 
