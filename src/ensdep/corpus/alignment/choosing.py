@@ -39,18 +39,23 @@ class Choice:
     def __init__(self, search: Search, golds: Sequence[Corpus], combine: Combine | None) -> None:
         self._search, self._golds = search, golds
         self._files = np.repeat(np.arange(len(golds)), list(map(len, golds)))
-        self._kinds, self._sizes, self._found = search.kinds.copy(), search.sizes, search.found
+        self._kinds, self._sizes, self._found = (
+            search.kinds.copy(),
+            search.sizes.copy(),
+            search.found,
+        )
         self.spellings: dict[int, bytes] = {}
         """How the text spells the sentences that are mended."""
         self.starts = np.full(len(self._files), -1, np.int64)
         """Where each sentence starts, or -1."""
-        if combine and self._needs_ids():
+        candidates = self._candidates()
+        if combine and self._needs_ids(*candidates):
             search.add_ids_of_result(combine)
-        doubtful, ambiguous = self._choose()
+        doubtful, ambiguous = self._choose(*candidates)
         for _ in range(_MOST_ROUNDS):
             if not self._mend(doubtful):
                 break
-            doubtful, ambiguous = self._choose()
+            doubtful, ambiguous = self._choose(*self._candidates())
         for k in ambiguous[:1]:
             warn(
                 f"the corrected sentence {search.ids[k]}"
@@ -59,9 +64,8 @@ class Choice:
                 "the numbers; it is taken to be from the result with that correction"
             )
 
-    def _needs_ids(self) -> bool:
+    def _needs_ids(self, sentences: Int64, found: NDArray[np.void], n_neighbours: Int64) -> bool:
         """Whether a sentence has an id, and neither its text nor its neighbours say where it is."""
-        sentences, found, n_neighbours = self._candidates()
         counts, long_runs = (
             np.bincount(each, minlength=len(self.starts))
             for each in (sentences, sentences[n_neighbours > 1])
@@ -73,10 +77,11 @@ class Choice:
             if self._search.ids[k] in self._search.named
         )
 
-    def _choose(self) -> tuple[list[int], list[int]]:
+    def _choose(
+        self, sentences: Int64, found: NDArray[np.void], n_neighbours: Int64
+    ) -> tuple[list[int], list[int]]:
         """Returns the sentences that may be elsewhere with a typo, and those with two places."""
         search, files, starts = self._search, self._files, self.starts
-        sentences, found, n_neighbours = self._candidates()
         edges = np.searchsorted(sentences, np.arange(len(files) + 1))
         starts[:] = np.where(np.diff(edges) == 1, np.append(found["start"], -1)[edges[:-1]], -1)
         stems = np.array([PurePath(text.name).stem for text in search.texts])
@@ -159,7 +164,6 @@ class Choice:
             for k, place, is_start in map(anchors.__getitem__, np.flatnonzero(is_near)):
                 for each in self._alike(k, excerpt, place - excerpt.start, is_start):
                     best[k] = max(best.get(k, each), each)
-        self._sizes = self._sizes.copy()
         found = []
         for k, (_, start, text) in best.items():
             self._kinds[k], self._sizes[k] = len(self._files) + k, len(text)

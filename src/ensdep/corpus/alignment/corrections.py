@@ -22,11 +22,15 @@ class Corrections(NamedTuple):
     """The corrected sentences of one text, in its order."""
 
     placed: Placed
-    starts: Int64
     ends: Int64
+    """Gold without word forms does not show these itself."""
+
+    @property
+    def starts(self) -> Int64:
+        return self.placed.positions
 
     def take(self, kept: Mask) -> "Corrections":
-        return Corrections(self.placed.take(kept), self.starts[kept], self.ends[kept])
+        return Corrections(self.placed.take(kept), self.ends[kept])
 
     def within(self, stretch: Stretch) -> Placed | None:
         kept = (self.starts >= stretch.start) & (self.ends <= stretch.start + stretch.size)
@@ -69,7 +73,7 @@ def find_corrections(
     result = []
     for own in np.split(kept, np.searchsorted(starts[kept] // NEXT_TEXT, range(1, len(texts)))):
         placed = Placed(gold.take(own), starts[own] % NEXT_TEXT)
-        result.append(Corrections(placed, placed.positions, ends[own] % NEXT_TEXT))
+        result.append(Corrections(placed, ends[own] % NEXT_TEXT))
     return result
 
 
@@ -143,10 +147,9 @@ def _by_position(gold: Corpus, texts: Sequence[ParsedText]) -> list[Corrections]
             f"{len(theirs):,} and {theirs.sum():,}; without word forms on both sides, gold must "
             "have the parsers' sentences, all of them and of the same lengths"
         )
-    result = []
-    for first, (starts, ends) in zip(bounds(np.array([*map(np.size, found)]) // 2), found):  # noqa: B905
+    result, n_before = [], 0
+    for starts, ends in found:
         own = np.flatnonzero(starts < ends)
-        result.append(
-            Corrections(Placed(gold.take(own + first), starts[own]), starts[own], ends[own])
-        )
+        result.append(Corrections(Placed(gold.take(own + n_before), starts[own]), ends[own]))
+        n_before += len(starts)
     return result

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -167,8 +168,7 @@ class Cutter:
 
 def _within(parts: Parts, starts: Int64, ends: Int64, size: int) -> Iterator[tuple[Parts, Int64]]:
     """The sentences, with the first and the last cut down to their tokens between 0 and `size`."""
-    edges = sorted({0, 1, len(starts) - 1, len(starts)})
-    for first, stop in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+    for first, stop in pairwise(sorted({0, 1, len(starts) - 1, len(starts)})):
         piece = parts.between(first, stop)
         if starts[first] >= 0 and ends[stop - 1] <= size:
             yield piece, starts[first:stop]

@@ -74,7 +74,7 @@ class Combiner:
 
         def work(stretch: Stretch) -> tuple[Corpus | Draft, Summary]:
             if not stretch.size:
-                empty = stretch.parses[0].corpus if stretch.parses else Corpus.from_heads([])
+                empty = stretch.parses[0].corpus
                 return empty.with_parse(empty.heads, confidence=np.zeros(0)), Summary(self.names)
             gold = corrections and corrections.within(stretch)
             passage = Passage(stretch.parses, self.names, gold, stretch.base, self.settings.trust)
