@@ -7,7 +7,7 @@ import pytest
 
 from ensdep.ensemble.learned import Network
 from ensdep.ensemble.learned._groups import best_of, number, sum_elsewhere
-from ensdep.ensemble.learned.tokens import best_path
+from ensdep.ensemble.learned._loops import best_path
 
 each_seed = pytest.mark.parametrize("seed", range(30))
 
@@ -66,12 +66,18 @@ def test_the_best_path(seed):
             if start == position:
                 yield from (gain + rest for rest in totals(end))
 
-    chosen, starts, ends = best_path(*np.array(spans).T, gains)
+    chosen, starts, ends = best_path(*np.array(spans, np.int64).T.copy(), gains)
     assert [*starts, 13] == [0, *ends] and gains[chosen].sum() == pytest.approx(max(totals(0)))
 
 
 def test_a_gap_is_filled():
-    chosen, starts, ends = best_path(
-        np.array([0, 0, 2]), np.array([2, 3, 6]), np.array([0, 1e12, 0])
-    )
+    spans = np.array([[0, 0, 2], [2, 3, 6]], np.int64)
+    chosen, starts, ends = best_path(*spans, np.array([0, 1e12, 0]))
     assert (chosen.tolist(), starts.tolist(), ends.tolist()) == ([1, -1], [0, 3], [3, 6])
+
+
+def test_gaps_are_joined_only_where_they_touch():
+    spans = np.array([[0, 0, 3, 4, 5, 7, 7, 10, 11], [2, 3, 4, 7, 7, 9, 10, 13, 13]], np.int64)
+    chosen, starts, ends = best_path(*spans, np.array([1e12, 0, 0, 0, 1e12, 1e12, 0, 0, 1e12]))
+    assert chosen.tolist() == [0, -1, 2, -1, 4, 5, -1, 8]
+    assert [*starts, 13] == [0, *ends] == [0, 2, 3, 4, 5, 7, 9, 11, 13]

@@ -50,6 +50,20 @@ def scan_heads(
     drops_heads: bool = True,
     lenient: bool = False,
 ) -> ScannedHeads: ...
+
+class FieldReader:
+    def __init__(self, n_columns: int) -> None: ...
+    def read_and_list(
+        self,
+        data: bytes,
+        layout: Layout,
+        columns: list[tuple[int, int, bool] | None],
+        multiword: Flags,
+        watched: list[int],
+    ) -> tuple[list[Int32 | None], list[tuple[Int64, Int64]]]: ...
+    def code(self, column: int, lines: bytes) -> Int32: ...
+    def values(self, column: int) -> bytes: ...
+
 def read_fields(
     chunks: tuple[_Data, ...],
     layout: Layout,

@@ -1,6 +1,6 @@
 """The learned ensemble, from the parsers' files to a file."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,11 +15,12 @@ from ..ensemble.combining import (
     read_corrections,
 )
 from ..ensemble.learned import SentenceIds, Summary, require_scipy
+from ..ensemble.learned.writing import Written
 from ..errors import warn
 from .inputs import Document, Inputs, Path
 from .outputs import Output, check_output
 from .progress_bar import progress
-from .writing import Report, write_parses
+from .writing import Rendered, Report, write_parses
 
 
 @dataclass
@@ -85,8 +86,14 @@ def combine_files(
     )
     if output == "-":
         source.ids = SentenceIds()
+    is_copy = inputs.gold_path is None and output_format in (None, "conllu") and not confidence
     report = write_parses(
-        inputs, source, output, output_format=output_format, confidence=confidence, scoring=scoring
+        inputs,
+        source.rendered if is_copy else source,
+        output,
+        output_format=output_format,
+        confidence=confidence,
+        scoring=scoring,
     )
     return CombineReport(**vars(report), summary=source.summary)
 
@@ -101,7 +108,19 @@ class Combination:
         """Set where all the documents go into one file."""
 
     def __call__(self, document: Document) -> Generator[Corpus, None, None]:
-        yield from self._combiner(*self._texts[document.name], summary=self.summary, ids=self.ids)
+        for run in self._runs(document):
+            yield run if isinstance(run, Corpus) else run.read()
+
+    def rendered(self, document: Document) -> Generator[Corpus | Rendered, None, None]:
+        """A faster source for a job that only writes the runs as they are, and counts them."""
+        for run in self._runs(document):
+            if isinstance(run, Corpus):
+                yield run
+            else:
+                yield run.read() if run.has_answers else Rendered(run.trees, run.data)
+
+    def _runs(self, document: Document) -> Iterator[Corpus | Written]:
+        yield from self._combiner.written(*self._texts[document.name], self.summary, self.ids)
         if document.name == next(reversed(self._texts)):
             self.summary.warn()
 

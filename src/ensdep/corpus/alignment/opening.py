@@ -33,11 +33,11 @@ def open_parses(
     single_root: bool,
     threads: int,
     *,
-    needs_tags: bool,
+    needs_base: bool,
 ) -> Iterator["OpenParses"]:
     # The workers stop before the files close.
     with ExitStack() as files, workers(threads) as pool:
-        yield OpenParses(parses, reader, base, single_root, files, pool, needs_tags)
+        yield OpenParses(parses, reader, base, single_root, files, pool, needs_base)
 
 
 class OpenParses:
@@ -51,7 +51,7 @@ class OpenParses:
         single_root: bool,
         files: ExitStack,
         pool: Workers,
-        needs_tags: bool,
+        needs_base: bool,
     ) -> None:
         given, labels = listed(parses)
         self._reader, self._files, self.workers = reader, files, pool
@@ -65,13 +65,13 @@ class OpenParses:
         self.names = parser_names(own_names, labels)
         self.ill_formed = IllFormed(self.names, single_root=single_root)
         warn_of_repeats(self.names, self.keys)
-        index = None if base is None and needs_tags else find_base(base, given, labels)
+        index = None if base is None and not needs_base else find_base(base, given, labels)
         base_key = None if index is None else self.keys[index]
         # All are set going before any is waited for.
         pieces: dict[Hashable, tuple[Iterator[Parts], str]] = {}
         for each, key, name, own in zip(given, self.keys, self.names, own_names, strict=True):
             if key not in pieces:
-                pieces[key] = self._pieces(each, name, needs_tags or key == base_key), own or name
+                pieces[key] = self._pieces(each, name, key == base_key), own or name
         self.cursors = {key: Cursor(*each) for key, each in pieces.items()}
         self.base = self.cursors.get(base_key)
         if index is None and base is not None:

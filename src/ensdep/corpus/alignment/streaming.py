@@ -75,7 +75,7 @@ def map_aligned(
     threads: int,
 ) -> Generator[_Result, None, None]:
     """``function`` of each run of :func:`stream_aligned`, in order. It runs on the threads too."""
-    with open_parses(paths, reader, base, single_root, threads, needs_tags=False) as inputs:
+    with open_parses(paths, reader, base, single_root, threads, needs_base=True) as inputs:
         first = inputs.base
         assert first is not None
 

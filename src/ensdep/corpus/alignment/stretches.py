@@ -50,7 +50,7 @@ class ParsedText:
         """None ends within a span from `starts` to `ends`. An empty text has one empty stretch."""
         reader = self.reader
         with open_parses(
-            self.parses, reader, self.base, self.single_root, threads, needs_tags=True
+            self.parses, reader, self.base, self.single_root, threads, needs_base=False
         ) as inputs:
             cursors = [inputs.cursors[key] for key in inputs.keys]
             cutter = Cutter(

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...corpus.arrays import Int32, Int64, Mask
-from . import evidence
-from .choices import Floats, Integers
+from ._loops import candidate_arcs, cast_votes
+from .choices import Floats
 from .matching import Match
 from .passage import Passage, Words
 
@@ -60,22 +60,12 @@ def arc_votes(
     passage: Passage, offsets: Int64, parses: Sequence[Words], matches: Sequence[Match]
 ) -> ArcVotes:
     """An arc that leaves its sentence votes for ROOT, as its word heads a part of that one."""
-    lengths = np.diff(offsets)
-    firsts, stops = np.repeat(offsets[:-1], lengths), np.repeat(offsets[1:], lengths)
-    parents = np.stack([match.parents for match in matches])
-    leaves = (parents >= 0) & ((parents < firsts) | (parents >= stops))
-    heads = np.where(parents >= 0, parents - firsts + 1, parents + 1)
-    heads[leaves] = 0
-    heads[parents == np.arange(len(firsts))] = -1
-    labels = np.stack(
-        [m.carry(each.columns["deprel"]) for each, m in zip(parses, matches, strict=True)]
-    )
-    labels[leaves | (heads < 0)] = -1
-    if passage.root >= 0:
-        labels[passage.relation_of(labels) == passage.relations.codes[passage.root]] = -1
-        labels[heads == 0] = passage.root
-    exact = np.stack([match.exact_arc for match in matches]) & ~leaves
-    return ArcVotes(heads.astype(np.int32), labels, exact)
+    shape = len(parses), int(offsets[-1])
+    votes = ArcVotes(np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(shape, bool))
+    relations = passage.relations.codes
+    for rows, parse, match in zip(zip(*votes, strict=True), parses, matches, strict=True):
+        cast_votes(rows, offsets, match, parse.columns["deprel"], relations, passage.root)
+    return votes
 
 
 def pair_keys(heads: Int32, relations: Int32, n_labels: int) -> Int64:
@@ -84,26 +74,4 @@ def pair_keys(heads: Int32, relations: Int32, n_labels: int) -> Int64:
 
 
 def candidates(heads: Int32, relations: Int32, weights: Floats, n_labels: int) -> Arcs:
-    inner = np.where(heads > 0, relations, np.int32(-1))
-    top_head, top_label = (
-        evidence.leader(np.where(heads > 0, heads, -1), weights),
-        evidence.leader(inner, weights),
-    )
-    is_open = (heads > 0) | (relations < 0) & (heads == 0)
-    table: Integers = np.concatenate(
-        [
-            pair_keys(np.where(is_open, heads, -1), top_label, n_labels),
-            pair_keys(np.where(relations >= 0, heads, -1), relations, n_labels),
-            pair_keys(np.where(inner >= 0, top_head, -1), inner, n_labels),
-        ]
-    )
-    table = np.ascontiguousarray(table.T, np.int32 if table.max() < 2**31 else np.int64)
-    table.sort(axis=1)
-    is_new = table >= 0
-    is_new[:, 1:] &= table[:, 1:] != table[:, :-1]
-    found_heads, found = np.divmod(table[is_new], n_labels)
-    return Arcs(
-        np.flatnonzero(is_new) // table.shape[1],
-        found_heads.astype(np.int32),
-        found.astype(np.int32) - 1,
-    )
+    return Arcs(*candidate_arcs(heads, relations, weights.astype(np.float64)))

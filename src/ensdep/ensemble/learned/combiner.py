@@ -19,7 +19,7 @@ from .decoding import Settings
 from .passage import Passage, check_parsers
 from .scorer import Scorer
 from .summary import Summary
-from .writing import Draft, SentenceIds, as_conllu, as_parse
+from .writing import Draft, SentenceIds, Written, as_conllu, as_parse
 
 _SENT_ID = re.compile(rb"sent_id *=.*")
 
@@ -63,6 +63,19 @@ class Combiner:
 
         Several texts may share their `ids`, and a `summary`, whose owner then gives its warnings.
         """
+        for run in self.written(text, corrections, summary, ids, warns=warns):
+            yield run.read() if isinstance(run, Written) else run
+
+    def written(
+        self,
+        text: ParsedText,
+        corrections: Corrections | None,
+        summary: Summary | None,
+        ids: SentenceIds | None,
+        *,
+        warns: bool = True,
+    ) -> Iterator[Corpus | Written]:
+        """The same, but with CoNLL-U left as bytes."""
         counts, ids = summary or Summary(self.names), ids or SentenceIds()
         ranking: list[int] = []
         if corrections:
@@ -99,7 +112,7 @@ class Combiner:
                 is_whole_text=stretch.start == 0 and passage.size < STRETCH_BYTES,
             ), own
 
-        def finish(result: Corpus | Draft, own: Summary) -> Corpus:
+        def finish(result: Corpus | Draft, own: Summary) -> Corpus | Written:
             counts.add(own)
             return result.finish(ids) if isinstance(result, Draft) else result
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._decoders._core import NON_PROJECTIVE, tree_faults
-from ...corpus.arrays import Int32, Int64, Mask, bounds
+from ...corpus.arrays import Int32, Int64, Mask, bounds, word_indices
 from ..votes import decode_votes
 from ._groups import best_of
+from ._loops import commonest_labels, group_bounds, take_arcs, weigh_heads
 from .arcs import Arcs, ArcVotes, Cells
-from .choices import Floats, ranks_in_group
-from .evidence import leader
+from .choices import Floats
 from .passage import Passage
 from .tags import Analyses
 from .universal.inventory import RELATIONS
@@ -55,16 +55,13 @@ def decode(
 ) -> tuple[Parse, Int64]:
     """The trees with the most expected right arcs, and the `analyses` that words change to."""
     votes, offsets = syntax.votes, syntax.words.offsets
-    size, lengths = int(offsets[-1]), np.diff(offsets)
-    faults = tree_faults(votes.heads, offsets)
-    heads, winners = _best_trees(passage, offsets, arcs, chances, faults, settings, kept)
-    # An arc that only the tree calls for takes the word's likeliest label, and a part of the
-    # probability that no candidate is right.
-    relations = _likeliest_relations(passage, arcs, chances, size)
-    unproposed = (1 - np.bincount(arcs.words, chances, size)) / np.repeat(lengths + 1, lengths)
-    confidence = unproposed.copy()
-    relations[arcs.words[winners]] = arcs.relations[winners]
-    confidence[arcs.words[winners]] = chances[winners]
+    size, faults = int(offsets[-1]), tree_faults(votes.heads, offsets)
+    starts = group_bounds(arcs.words, size)
+    weighed = weigh_heads(starts, arcs, chances, _HEAD_ALONE)
+    heads = _best_trees(passage, offsets, *weighed, faults, settings, kept)
+    taken, relations, confidence, unproposed = take_arcs(
+        starts, arcs, chances, offsets, heads, passage.root >= 0
+    )
     labels = _subtyped(passage, votes, heads, relations)
     keeps_head = keeps_label = np.zeros(size, bool)
     if kept:
@@ -76,18 +73,26 @@ def decode(
         is_projective = np.full(len(faults), settings.decoder == "eisner")
         if settings.decoder == "auto":
             is_projective = faults & NON_PROJECTIVE == 0
-        codes = np.where(labels >= 0, syntax.of_label[labels], np.int32(RELATIONS.index("dep")))
+        codes = np.append(syntax.of_label[:-1], np.int32(RELATIONS.index("dep"))).take(labels)
         tree = Tree(heads, codes, keeps_head, keeps_label, is_projective)
-        coded = arcs._replace(relations=syntax.of_relation.take(arcs.relations))
-        coded.relations[winners] = codes[arcs.words[winners]]  # an outer subject has its own code
+        # An outer subject has its own code. A word that takes no candidate writes to a spare one.
+        coded = syntax.of_relation.take(np.append(arcs.relations, -1))
+        coded[taken] = codes
         heads, codes, changed = repair(
-            passage, syntax, tree, coded, chances, analyses, _HEAD_ALONE, settings.single_root
+            passage,
+            syntax,
+            tree,
+            (starts, arcs.heads, coded, chances),
+            analyses,
+            _HEAD_ALONE,
+            settings.single_root,
         )
         words = np.flatnonzero((heads != tree.heads) | (codes != tree.relations))
-        is_taken = (coded.heads == heads[arcs.words]) & (coded.relations == codes[arcs.words])
-        confidence[words] = np.maximum(
-            np.bincount(arcs.words, chances * is_taken, size), unproposed
-        )[words]
+        own = word_indices(starts, words)
+        at = arcs.words[own]
+        is_taken = (arcs.heads[own] == heads[at]) & (coded[own] == codes[at])
+        found = np.bincount(words.searchsorted(at), chances[own] * is_taken, len(words))
+        confidence[words] = np.maximum(found, unproposed[words])
         words = words[~keeps_label[words]]
         labels[words] = _labels_for(passage, syntax, words, heads[words], codes[words])
 
@@ -115,22 +120,14 @@ def runner_up(
 def _best_trees(
     passage: Passage,
     offsets: Int64,
-    arcs: Arcs,
-    chances: Floats,
+    heads: Int32,
+    weights: Floats,
     faults: NDArray[np.uint8],
     settings: Settings,
     kept: Cells | None,
-) -> tuple[Int32, Int64]:
-    """The HEAD column, and the candidates that it takes."""
-    is_new = (np.diff(arcs.words, prepend=-1) != 0) | (np.diff(arcs.heads, prepend=0) != 0)
-    arc_of, lengths = np.cumsum(is_new) - 1, np.diff(offsets)
-    best = best_of(chances, arc_of)
-    words = arcs.words[best]
-    ranks = ranks_in_group(words)
-    heads = np.full((ranks.max(initial=0) + 1, offsets[-1]), -1, np.int32)
-    weights = np.zeros(heads.shape)
-    heads[ranks, words] = arcs.heads[best]
-    weights[ranks, words] = chances[best] + _HEAD_ALONE * np.bincount(arc_of, chances)
+) -> Int32:
+    """The HEAD column, from rows of each word's heads and their weights."""
+    lengths = np.diff(offsets)
     if kept:
         # No sum of probabilities outweighs a correction, and a word with a label is not the root.
         must = np.repeat(2.0 * lengths, lengths)
@@ -146,7 +143,7 @@ def _best_trees(
     if kept and (is_overruled := _overruled(passage, kept, chosen)).any():
         must_cross = np.diff(bounds(is_overruled.view(np.uint8))[offsets]) > 0
         chosen = np.where(np.repeat(must_cross, lengths), trees(decoder="mst"), chosen)
-    return chosen, best[arcs.heads[best] == chosen[words]]
+    return chosen
 
 
 def _overruled(passage: Passage, kept: Cells, heads: Int32) -> Mask:
@@ -175,31 +172,20 @@ def given(passage: Passage, arcs: Arcs, chances: Floats, kept: Cells) -> tuple[A
     return Arcs(words, heads, relations), chances
 
 
-def _likeliest_relations(passage: Passage, arcs: Arcs, chances: Floats, n_words: int) -> Int32:
-    """Under any head. A label under ROOT comes last, and not at all if it is reserved for ROOT."""
-    best = best_of(chances - (arcs.heads == 0), arcs.words)
-    best = best[(arcs.heads[best] > 0) | (passage.root < 0)]
-    relations = np.full(n_words, -1, np.int32)
-    relations[arcs.words[best]] = arcs.relations[best]
-    return relations
-
-
 def _labels_for(
     passage: Passage, syntax: Syntax, words: Int64, heads: Int32, codes: Int32
 ) -> Int32:
     """As `_subtyped`, for the inventory's relations. One that no parser gave gets no subtype."""
     votes, names = syntax.votes, passage.names["deprel"]
-    labels = np.where(syntax.relations[:, words] == codes, votes.labels[:, words], np.int32(-1))
-    found = leader(labels, np.where(votes.heads[:, words] == heads, len(labels), 1.0))
+    own = votes.heads.take(words, axis=1), votes.labels.take(words, axis=1)
+    found = commonest_labels(*own, syntax.of_label, heads, codes)
     plain = np.array([names.index(name) if name in names else -1 for name in RELATIONS], np.int32)
     return np.where(found >= 0, found, plain[codes])
 
 
 def _subtyped(passage: Passage, votes: ArcVotes, heads: Int32, relations: Int32) -> Int32:
     """The commonest full label of each relation, first among the parsers that chose the head."""
-    labels = np.where(passage.relation_of(votes.labels) == relations, votes.labels, np.int32(-1))
-    weights = np.where(votes.heads == heads, len(labels), 1.0)
-    result = leader(labels, weights)
+    result = commonest_labels(votes.heads, votes.labels, passage.relations.codes, heads, relations)
     if passage.root >= 0:
         result[heads == 0] = passage.root
     return result

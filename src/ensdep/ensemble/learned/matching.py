@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...corpus._text import pair_words
-from ...corpus.arrays import Int32, Int64, Mask
+from ...corpus._text import pair_words, recode
+from ...corpus.arrays import Flags, Int32, Int64, Mask
+from ._loops import match_words
 from .passage import Passage, Words
 
 
@@ -35,26 +36,12 @@ class Matcher:
         ours, n_words = self._ours, len(self._ours.starts)
         if self._is_alike(theirs):
             everywhere = np.ones(n_words, bool)
-            return Match(np.arange(n_words), everywhere, theirs.parents, everywhere)
-        same = pair_words(self._side(ours), self._side(theirs), self._pieces(theirs))
-        exact = same >= 0
-        our_word = np.full(len(theirs.starts), -1)
-        our_word[same[exact]] = np.flatnonzero(exact)
-        # A word of theirs that we lack stands for the one of ours in which its middle lies.
-        lone = np.flatnonzero(our_word < 0)
-        middles = (theirs.starts[lone] + theirs.ends[lone] - 1) // 2
-        our_word[lone] = np.maximum(np.searchsorted(ours.starts, middles, side="right") - 1, 0)
-        parents = np.append(our_word, [-2, -1])[theirs.parents]
-        is_paired = np.zeros(len(theirs.starts) + 2, bool)
-        is_paired[same[exact]] = is_paired[-1] = True
-        # Of several words within one of ours, the one whose arc leaves it speaks for them.
-        leaving = np.flatnonzero(parents != our_word)
-        partners = np.full(n_words, -1)
-        partners[our_word[leaving]] = leaving
-        partners[exact] = same[exact]
-        carried = np.append(np.where(parents == our_word, -2, parents), -2)[partners]
-        exact_arc = exact & np.append(is_paired[theirs.parents], False)[partners]
-        return Match(partners, exact, carried, exact_arc)
+            return Match(np.arange(n_words, dtype=np.int64), everywhere, theirs.parents, everywhere)
+        # Forms count only around a multiword token.
+        needs_forms = ours.multiword.any() or theirs.multiword.any()
+        one, other = (self._side(words, bool(needs_forms)) for words in (ours, theirs))
+        same = pair_words(one, other, self._pieces(theirs))
+        return Match(*match_words(same, ours.starts, theirs.starts, theirs.ends, theirs.parents))
 
     def _pieces(self, theirs: Words) -> Int64:
         """Our words, cut at either side's gaps. A multiword token would pair across them."""
@@ -72,6 +59,8 @@ class Matcher:
         forms = theirs.columns["form"]
         return not (ours.multiword & (forms != ours.columns["form"]) & (forms >= 0)).any()
 
-    def _side(self, words: Words) -> tuple[Int64, Int64, np.ndarray, Int32]:
-        forms = self._passage.lowered_forms[words.columns["form"]]
+    def _side(self, words: Words, needs_forms: bool) -> tuple[Int64, Int64, Flags, Int32]:
+        forms = words.columns["form"]
+        if needs_forms:
+            forms = recode(forms, self._passage.lowered_forms)
         return words.starts, words.ends, words.multiword.view(np.uint8), forms

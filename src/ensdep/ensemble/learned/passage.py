@@ -8,21 +8,21 @@ from itertools import compress
 import numpy as np
 
 from ..._cached import cached_property
-from ...corpus import Corpus
+from ...corpus._text import recode
 from ...corpus.alignment.answers import is_whole
 from ...corpus.alignment.pairing import text_of
 from ...corpus.alignment.stretches import Placed
 from ...corpus.arrays import Int32, Int64, Mask, bounds
 from ...corpus.columns import BLANK, Column
-from ...corpus.text import Text
 from ...errors import InputError
 from ...limits import MAX_COMBINED_PARSERS
 from ...metrics.universal import universal_label
 from . import status
 from ._groups import number
-from .lines import MARKS, Lines, Strings
+from ._loops import parents_of
+from .lines import MARKS, Lines, Names, Strings
 from .lines.vocabularies import TAGS as TAGS
-from .lines.vocabularies import coded_columns
+from .lines.vocabularies import Vocabularies, coded_columns
 from .schemes import choose_scheme
 
 _FEW_MARKS = 5  # so many may stand where no other parser breaks, however short the text
@@ -89,12 +89,8 @@ class Source:
     ends: Int64
     kept: Int64
     """Where each of `words` is among all."""
+    lines: Lines | None
     is_gold: bool = False
-
-    @cached_property
-    def lines(self) -> Lines | None:
-        text = self.placed.corpus.parts.text
-        return Lines(text) if text and len(self.words.starts) else None
 
     @cached_property
     def sentence_spans(self) -> tuple[Int64, Int64]:
@@ -136,12 +132,11 @@ class Passage:
         trust: str | None = None,
     ) -> None:
         placed = [*parses, *(each for each in (base, gold) if each)]
-        self.names, codes = coded_columns([each.corpus for each in placed])
+        self.names, codes, lines = coded_columns([each.corpus for each in placed])
         """For each column, the values that its codes stand for."""
         self.has_text = any(text_of(each.corpus) for each in (*parses, base) if each)
-        texts = [text_of(each.corpus) if self.has_text else None for each in placed]
-        sources = [_source(*each, self.names) for each in zip(placed, codes, texts, strict=True)]
-        if self.has_text and gold and not texts[-1]:
+        sources = [_source(*each, self.names) for each in zip(placed, codes, lines, strict=True)]
+        if self.has_text and gold and not text_of(gold.corpus):
             lenders = sorted((each.words for each in sources[:-1]), key=_content)
             sources[-1] = _borrowing(sources[-1], lenders)
         order = sorted(range(len(parses)), key=lambda k: (_content(sources[k].words), names[k]))
@@ -191,43 +186,38 @@ class Passage:
 
     @cached_property
     def lowered_forms(self) -> Int32:
-        """A code for each form, and last for none, that is equal for those that differ in case."""
-        lowered = Strings.whole("\n".join(self.names["form"]).lower().encode()).split("\n")[0]
-        return np.append(number(lowered.hashes()), -1).astype(np.int32)
+        """A code for each form that is equal for those that differ in case."""
+        lowered = Names(self.spelled("form").data.decode().lower().encode())
+        return number(lowered.strings.hashes()).astype(np.int32)
 
     def column(self, name: str, codes: Int32) -> Column:
-        return Column(codes, self.names[name])
+        return Column(codes, tuple(self.names[name]))
+
+    def spelled(self, name: str) -> Strings:
+        """The vocabulary of a column. The data has a line feed after each value."""
+        names = self.names[name]
+        return names.strings if isinstance(names, Names) else Strings.of(names)
 
     def relation_of(self, labels: Int32) -> Int32:
-        return np.append(self.relations.codes, np.int32(-1)).take(labels)
+        return recode(labels.ravel(), self.relations.codes).reshape(labels.shape)
 
     def is_relation(self, relations: Int32, *names: str) -> Mask:
         return np.array([name in names for name in (*self.relations.names, None)])[relations]
 
 
 def _source(
-    placed: Placed, columns: dict[str, Int32], text: Text | None, names: dict[str, tuple[str, ...]]
+    placed: Placed, columns: dict[str, Int32], lines: Lines | None, names: Vocabularies
 ) -> Source:
     corpus, (starts, ends) = placed.corpus, placed.spans
-    words = Words(starts, ends, corpus.offsets, _parents(corpus), columns)
+    words = Words(starts, ends, corpus.offsets, parents_of(corpus.heads, corpus.offsets), columns)
     is_kept = starts < ends
     if not is_kept.all():
         words = _without_spaces(words, is_kept, names)
-    return Source(placed, words, starts, ends, np.flatnonzero(is_kept))
+    lines = lines if len(words.starts) else None
+    return Source(placed, words, starts, ends, np.flatnonzero(is_kept), lines)
 
 
-def _parents(corpus: Corpus) -> Int64:
-    """In a sentence with no other root, a word that heads itself is one, as spaCy writes it."""
-    parents = corpus.parents
-    loops = np.flatnonzero(parents == np.arange(len(parents)))
-    if len(loops):
-        n_roots = np.diff(bounds((parents == -1).view(np.uint8))[corpus.offsets])
-        parents = parents.copy()
-        parents[loops[n_roots[np.searchsorted(corpus.offsets, loops, "right") - 1] == 0]] = -1
-    return parents
-
-
-def _without_spaces(words: Words, is_kept: Mask, names: dict[str, tuple[str, ...]]) -> Words:
+def _without_spaces(words: Words, is_kept: Mask, names: Vocabularies) -> Words:
     """Tokens that are only white space are no words. Their dependents go to the next word up."""
     parents, columns = words.parents.copy(), dict(words.columns)
     labels = columns["deprel"] = columns["deprel"].copy()
@@ -270,13 +260,14 @@ def _borrowing(source: Source, lenders: Sequence[Words]) -> Source:
             forms = {name: lender.columns[name] for name in ("form", "token")}
             spans = lender.starts, lender.ends
             words = Words(*spans, words.offsets, words.parents, words.columns | forms)
-            return Source(source.placed, words, *spans, source.kept)
+            return Source(source.placed, words, *spans, source.kept, source.lines)
     nothing = words.starts[:0]
     columns = {name: codes[:0] for name, codes in words.columns.items()}
-    return replace(source, words=Words(nothing, nothing, np.zeros(1, np.int64), nothing, columns))
+    words = Words(nothing, nothing, np.zeros(1, np.int64), nothing, columns)
+    return replace(source, words=words, lines=None)
 
 
-def _as_gold(source: Source, features: tuple[str, ...]) -> Source:
+def _as_gold(source: Source, features: Sequence[str]) -> Source:
     """Blank FEATS say that there are none only in a sentence that is taken as written."""
     words = source.words
     if BLANK in features and len(words.starts):
@@ -298,7 +289,7 @@ def _abstaining(parses: list[Words], is_other: list[bool]) -> list[Words]:
 
 
 def _root_label(parses: Sequence[Words], labels: Sequence[str]) -> int:
-    used = np.concatenate([each.columns["deprel"][each.parents == -1] for each in parses])
+    used = np.concatenate([p.columns["deprel"].compress(p.parents == -1) for p in parses])
     root = labels.index("root") if "root" in labels else -1
     return root if 2 * np.count_nonzero(used == root) > np.count_nonzero(used >= 0) else -1
 
@@ -308,8 +299,8 @@ def _content(one: Words, other: Words) -> int:
     """Orders parses by their bytes. The first array nearly always settles it."""
     arrays = ([w.parents, w.starts, w.offsets, *w.columns.values()] for w in (one, other))
     for a, b in zip(*arrays, strict=True):
-        if not np.array_equal(a, b):
-            return -1 if a.tobytes() < b.tobytes() else 1
+        if (ours := a.tobytes()) != (theirs := b.tobytes()):
+            return -1 if ours < theirs else 1
     return 0
 
 

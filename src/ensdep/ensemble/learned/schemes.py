@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from ...corpus.columns import Column
 from ...metrics.universal import CONTENT_RELATIONS, FUNCTION_RELATIONS, universal_label
+from ._loops import count_codes
 
 UD_RELATIONS = CONTENT_RELATIONS | FUNCTION_RELATIONS | {"punct"}
 _STRAY = 0.03  # a UD parser may make up a label now and then
@@ -58,7 +57,7 @@ def choose_scheme(parsers: Mapping[str, Column], gold: Column | None, trust: str
 
 
 def _counted(labels: Column) -> Counter[str]:
-    counts = np.bincount(labels.codes + 1, minlength=len(labels.names) + 1)[1:]
+    counts = count_codes(labels.codes, len(labels.names))
     return +Counter(dict(zip(labels.names, counts.tolist(), strict=True)))
 
 

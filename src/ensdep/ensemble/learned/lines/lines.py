@@ -1,10 +1,12 @@
 """What an input has beside its words and trees: comments, MISC, DEPS and empty nodes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...._cached import cached_property
+from ....corpus._text import FieldReader
 from ....corpus.arrays import Int64, Mask, bounds
 from ....corpus.columns import Column
 from ....corpus.formats.layouts import CONLLU
@@ -12,6 +14,7 @@ from ....corpus.text import Text
 from .strings import Strings, join
 
 MARKS = "newdoc", "newpar"
+_WATCHED = "deps", "misc"  # every result needs these, and few words have them
 
 
 class Comments(NamedTuple):
@@ -22,7 +25,7 @@ class Comments(NamedTuple):
     sentences: Int64
 
     def has_key(self, *keys: str) -> Mask:
-        return np.array([name in keys for name in self.keys.names], bool)[self.keys.codes]
+        return np.array([name in keys for name in self.keys.names], bool).take(self.keys.codes)
 
 
 class Attributes(NamedTuple):
@@ -38,26 +41,25 @@ class Attributes(NamedTuple):
 class Lines:
     """The lines of a text by kind. Words are numbered through all its sentences."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(
+        self, text: Text, reader: FieldReader | None = None, columns: Sequence[str] = ()
+    ) -> None:
+        """In the same pass, a `reader` gives the `codes` of those `columns` that the text has."""
         self._layout = layout = text.layout
-        self._all = lines = Strings.whole(text.data).split("\n")[0][:-1]
-        self._is_comment = lines.startswith("#")
-        if layout.id != 0:  # a word may begin with # too
-            self._is_comment &= lines.field("\t", layout.min_columns - 1).sizes == 0
-        is_word = ~self._is_comment & (lines.sizes > 0)
-        self._sentence_bounds = bounds(text.sizes)
-        others = np.zeros(0, np.int64)
-        if np.count_nonzero(is_word) > len(text.multiword):
-            others = np.flatnonzero(is_word & (lines.field("\t", layout.id).integers() < 0))
-            is_word[others] = False
-        self._words = np.flatnonzero(is_word)
-        self.words = lines[self._words]
-        is_range = lines[others].field("\t", layout.id).field("-", 1).sizes > 0
-        self.ranges = lines[others[is_range]]
+        requests = [
+            (*layout.with_spare(n), False) if n in layout.indices else None for n in columns
+        ]
+        codes, listed = (reader or FieldReader(0)).read_and_list(
+            text.data, layout, requests, text.multiword, list(map(layout.index, _WATCHED))
+        )
+        self.codes = {n: own for n, own in zip(columns, codes, strict=True) if own is not None}
+        found = [(Strings(text.data, spans), words) for spans, words in listed]
+        self._comments, self.words = found[0][0], found[1][0]
+        self.ranges, self.range_words = found[2]
         """The lines of multiword tokens."""
-        self.range_words: Int64 = np.searchsorted(self._words, others[is_range])
-        self.empty_nodes = lines[others[~is_range]]
-        self.words_before_empty: Int64 = np.searchsorted(self._words, others[~is_range])
+        self.empty_nodes, self.words_before_empty = found[3]
+        self._cells = dict(zip(_WATCHED, found[4:], strict=True))
+        self._sentence_bounds = bounds(text.sizes)
 
     def sentences(self, lines: Strings) -> Int64:
         return np.searchsorted(self._sentence_bounds, lines.starts, side="right") - 1
@@ -69,6 +71,8 @@ class Lines:
 
     def filled(self, lines: Strings, name: str) -> tuple[Strings, Int64]:
         """The cells of a column that have a value, and which of the lines they are in."""
+        if lines is self.words and name in self._cells:
+            return self._cells[name]
         index = self._index(name)
         return lines[:0].filled_fields(0) if index is None else lines.filled_fields(index)
 
@@ -81,7 +85,7 @@ class Lines:
 
     @cached_property
     def comments(self) -> Comments:
-        lines = self._all[self._is_comment]
+        lines = self._comments
         before, values = lines.partition("=")
         keys = before.strip("# \t").column()
         # "newdoc" and "newdoc id" are one key.
@@ -92,10 +96,13 @@ class Lines:
 
     @cached_property
     def attributes(self) -> Attributes:
-        pieces, words, on_range = [], [], []
+        pieces: list[Strings] = []
+        words, on_range = [], []
         for lines, own in (self.ranges, self.range_words), (self.words, None):
             for name, key in {"misc": None, **self._extra_columns}.items():
                 cells, rows = self.filled(lines, name)
+                if not len(rows) and pieces:
+                    continue
                 entries, owners = cells.split("|")
                 if key is not None:
                     entries = join(f"{key}=", entries.grouped(owners, len(cells), "\\p"))

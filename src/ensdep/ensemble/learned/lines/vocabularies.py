@@ -1,99 +1,110 @@
 """The columns of several parses, as codes into vocabularies that they share."""
 
 from collections.abc import Sequence
-from itertools import chain, compress
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from ....corpus import Corpus
-from ....corpus._text import recode
+from ....corpus._text import FieldReader, recode
 from ....corpus.arrays import Int32
 from ....corpus.columns import BLANK, Column, code_table
 from ....corpus.root_label import UD_SPELLING
 from ....corpus.text import Text
+from .._loops import count_codes
+from .lines import Lines
+from .strings import Names, join
 
 TAGS = ("upos", "xpos", "feats", "lemma")
+_READ = ("form", *TAGS)
 
-# The columns of each vocabulary. A token's value is its word's, or its multiword line's.
-_VOCABULARIES = (("form", "token"), *((name,) for name in (*TAGS, "deprel")))
-
-
-def coded_columns(
-    corpora: Sequence[Corpus],
-) -> tuple[dict[str, tuple[str, ...]], list[dict[str, Int32]]]:
-    """The vocabulary of each column, and each corpus's codes into them."""
-    # Words are numbered as they appear, so the order of reading must not be the given one.
-    data = [each.parts.text.data if each.parts.text else b"" for each in corpora]
-    order = sorted(range(len(corpora)), key=data.__getitem__)
-    given = dict(zip(order, _columns([corpora[k] for k in order]), strict=True))
-    names: dict[str, tuple[str, ...]] = {}
-    codes: list[dict[str, Int32]] = [{} for _ in corpora]
-    for kinds in _VOCABULARIES:
-        places = [(k, kind) for kind in kinds for k in order if kind in given[k]]
-        merge = _merge_words if kinds[0] in ("form", "lemma") else _merge
-        values, merged = merge([given[k][kind] for k, kind in places], kinds[0])
-        names |= dict.fromkeys(kinds, values)
-        for (k, kind), column in zip(places, merged, strict=True):
-            codes[k][kind] = column
-        for own, corpus in zip(codes, corpora, strict=True):
-            own.setdefault(kinds[0], np.full(len(corpus.heads), -1, np.int32))
-            own.setdefault(kinds[-1], own[kinds[0]])
-    return names, codes
+Vocabularies = dict[str, Names | tuple[str, ...]]
 
 
-def _columns(corpora: Sequence[Corpus]) -> list[dict[str, Column]]:
-    """Texts of one kind are read in one pass, so that each string is made and looked up once."""
-    found = [{"deprel": each.parts.labels, "upos": each.parts.pos} for each in corpora]
-    kinds: dict[tuple[object, ...], dict[int, Text]] = {}
-    for k, corpus in enumerate(corpora):
-        if text := corpus.parts.text:
-            kinds.setdefault((text.layout, text.has_words, text.has_multiword), {})[k] = text
-    for (_, has_words, has_multiword), texts in kinds.items():
-        wanted = [*TAGS, *(["form"] if has_words else [])]
-        wanted += ["token"] if has_words and has_multiword else []
-        read, start = Text.join(list(texts.values())).columns(wanted), 0
-        for k in texts:
-            words = slice(start, start := start + len(corpora[k].heads))
-            found[k] |= zip(wanted, [each and each.take(words) for each in read], strict=True)
-    return [{name: column for name, column in own.items() if column} for own in found]
+class Columns(NamedTuple):
+    names: Vocabularies
+    """The vocabulary of each column. A token's value is its word's, or its multiword line's."""
+    codes: list[dict[str, Int32]]
+    lines: list[Lines | None]
 
 
-def _merge_words(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[Int32]]:
-    """As `_merge` for forms and lemmas, which are too many to sort. ``_`` is no lemma."""
-    listed = list({id(each.names): each.names for each in columns}.values())
-    names = listed[0] if len(listed) == 1 else tuple(dict.fromkeys(chain(*listed)))
-    tables = {id(own): code_table(own, names) for own in listed[1:]}
-    merged = [
-        recode(each.codes, tables[id(each.names)]) if id(each.names) in tables else each.codes
-        for each in columns
-    ]
-    if kind == "lemma" and BLANK in names:
-        blank = names.index(BLANK)
-        merged = [np.where(codes == blank, np.int32(-1), codes) for codes in merged]
-    return names, merged
+def coded_columns(corpora: Sequence[Corpus]) -> Columns:
+    """The vocabularies, and each corpus's codes into them and its lines."""
+    reader, texts = FieldReader(len(_READ)), _in_fixed_order(corpora)
+    lines = {
+        k: Lines(text, reader, _READ if text.has_words else ("", *TAGS))
+        for k, text in texts.items()
+    }
+    read = [lines[k].codes if k in lines else {} for k in range(len(corpora))]
+    for k, text in texts.items():
+        if "form" in read[k] and text.has_multiword:
+            read[k]["token"] = _tokens(text, lines[k], reader)
+    values = {name: Names(reader.values(column)) for column, name in enumerate(_READ)}
+    names: Vocabularies = dict.fromkeys(("form", "token"), values["form"])
+
+    for name in "upos", "xpos", "feats":
+        own = tuple(values[name])
+        given = [Column(each[name], own) if name in each else None for each in read]
+        used = set(own)
+        for k, corpus in enumerate(corpora):
+            if name == "upos" and k not in texts and corpus.parts.pos:
+                given[k] = corpus.parts.pos
+                used |= _in_use(corpus.parts.pos)
+        names[name] = _recode(name, given, used, read)
+    names["lemma"] = values["lemma"]
+    for blank in np.flatnonzero(values["lemma"].strings.equals(BLANK)).tolist():
+        for lemmas in (each["lemma"] for each in read if "lemma" in each):
+            lemmas[lemmas == blank] = -1
+    labels = [each.parts.labels for each in corpora]
+    used = set().union(*map(_in_use, filter(None, labels)))
+    names["deprel"] = _recode("deprel", labels, used, read)
+
+    for own_codes, corpus in zip(read, corpora, strict=True):
+        for name in {*_READ, "deprel"} - own_codes.keys():
+            own_codes[name] = np.full(len(corpus.heads), -1, np.int32)
+        own_codes.setdefault("token", own_codes["form"])
+    codes = [{name: each[name] for name in names} for each in read]
+    return Columns(names, codes, [lines.get(k) for k in range(len(corpora))])
 
 
-def _merge(columns: Sequence[Column], kind: str) -> tuple[tuple[str, ...], list[Int32]]:
-    """The sorted names that are in use, and each column's codes into them.
+def _in_fixed_order(corpora: Sequence[Corpus]) -> dict[int, Text]:
+    """Words are numbered as they appear, so the order of reading must not be the given one."""
+    texts = [(k, each.parts.text) for k, each in enumerate(corpora) if each.parts.text]
+    return dict(sorted(texts, key=lambda each: each[1].data))
+
+
+def _tokens(text: Text, lines: Lines, reader: FieldReader) -> Int32:
+    forms = reader.code(0, join(lines.field(lines.ranges, "form"), end="\n").data)
+    tokens, inner = lines.codes["form"].copy(), np.flatnonzero(text.multiword)
+    tokens[inner] = forms[np.searchsorted(lines.range_words, inner, side="right") - 1]
+    return tokens
+
+
+def _in_use(column: Column) -> set[str]:
+    return set(compress(column.names, count_codes(column.codes, len(column.names)).tolist()))
+
+
+def _recode(
+    name: str, columns: Sequence[Column | None], used: set[str], codes: list[dict[str, Int32]]
+) -> tuple[str, ...]:
+    """Put each column in `codes`, and return the sorted names that those stand for.
 
     ``_`` is no value, except in the FEATS of a parse that has any.
     """
+    filled = {k: each for k, each in enumerate(columns) if each}
+    if name == "feats" and BLANK in used:
+        is_blank = {k: each.codes == each.names.index(BLANK) for k, each in filled.items()}
+        for k in [k for k, own in is_blank.items() if own.all()]:
+            del filled[k], is_blank[k], codes[k][name]
+        used = used if any(own.any() for own in is_blank.values()) else used - {BLANK}
+    else:
+        used = used - {BLANK}
+    spelling = UD_SPELLING if name == "deprel" and UD_SPELLING.keys() & used else {}
+    names = tuple(sorted(used - {*spelling} | {*spelling.values()}))
     # Columns that were read together share one tuple of names.
-    listed = {id(each.names): each.names for each in columns}
-    used = {key: np.zeros(len(names) + 1, bool) for key, names in listed.items()}
-    has_values = []
-    for each in columns:
-        own = np.zeros(len(each.names) + 1, bool)
-        own[each.codes] = True
-        found = np.flatnonzero(own[:-1])
-        has_values.append(len(found) != 1 or each.names[found[0]] != BLANK)
-        used[id(each.names)] |= own & has_values[-1]
-    kept = set().union(*(compress(listed[key], own.tolist()) for key, own in used.items()))
-    kept -= set() if kind == "feats" else {BLANK}
-    spelling = UD_SPELLING if kind == "deprel" and UD_SPELLING.keys() & kept else {}
-    names = tuple(sorted(kept - {*spelling} | {*spelling.values()}))
-    tables = {key: code_table(own, names, spelling) for key, own in listed.items()}
-    return names, [
-        recode(each.codes, tables[id(each.names)]) if has_any else np.full(len(each), -1, np.int32)
-        for each, has_any in zip(columns, has_values, strict=True)
-    ]
+    shared = {id(each.names): each.names for each in filled.values()}
+    tables = {key: code_table(own, names, spelling) for key, own in shared.items()}
+    for k, each in filled.items():
+        codes[k][name] = recode(each.codes, tables[id(each.names)])
+    return names

@@ -14,8 +14,17 @@ class Rules:
         relations: NDArray[np.int32],
         morphology: NDArray[np.int32],
     ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]: ...
+    def count_errors(
+        self,
+        offsets: NDArray[np.int64],
+        parents: NDArray[np.int64],
+        relations: NDArray[np.int32],
+        morphology: NDArray[np.int32],
+        enough: int,
+    ) -> int: ...
 
 class Search:
+    open_errors: NDArray[np.int32]
     def __init__(
         self,
         rules: Rules,

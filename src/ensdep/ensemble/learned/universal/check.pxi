@@ -27,8 +27,10 @@ cdef struct Node:
     int32_t errors, kinds
     int32_t culprit  # a further word that has a part in the errors
     int32_t first_child, next_sibling
-    int32_t enter, leave  # the subtree's places in a depth-first walk
-    int32_t leftmost, rightmost
+    int32_t enter, leave  # the subtree's places in a depth-first walk, if the tree has crossings
+    int32_t leftmost, rightmost, size  # of the subtree
+    int32_t n_waiting  # children whose subtrees are not yet measured
+    int32_t in_order  # the word at this place, when each comes before its head
     int64_t children, repeated
 
 cdef struct Tree:
@@ -47,48 +49,56 @@ cdef inline bint dominates(const Node* upper, const Node* lower) noexcept nogil:
 
 
 cdef void link(Tree* tree) noexcept nogil:
-    """Fill in each word's children and subtree."""
+    """Fill in each word's children and subtree, with no branch on the shape of the tree."""
     cdef Node* nodes = tree.nodes
+    cdef Node* node
     cdef Node* head
-    cdef int i, count = 1
+    cdef int i, n = tree.n, count = 0, done = 0
+    cdef bint has_gap = False, has_heads = True
     cdef int64_t bit
-    for i in range(tree.n + 1):
-        nodes[i].first_child = nodes[i].errors = nodes[i].kinds = nodes[i].culprit = 0
-        nodes[i].children = nodes[i].repeated = 0
-        nodes[i].leftmost = nodes[i].rightmost = i
-    for i in range(tree.n, 0, -1):
-        if nodes[i].head >= 0:
-            head, bit = &nodes[nodes[i].head], <int64_t>1 << nodes[i].relation
-            nodes[i].next_sibling = head.first_child
-            head.first_child = i
-            head.repeated |= head.children & bit
-            head.children |= bit
-    tree.is_projective = True
-    i = nodes[0].first_child
-    while i:
-        nodes[i].enter = count
-        count += 1
-        if nodes[i].first_child:
-            i = nodes[i].first_child
+    for i in range(n + 1):
+        node = &nodes[i]
+        node.first_child = node.errors = node.kinds = node.culprit = node.n_waiting = 0
+        node.children = node.repeated = 0
+        node.leftmost, node.rightmost, node.size = i, i, 1
+    for i in range(n, 0, -1):
+        if nodes[i].head < 0:
+            has_heads = False
             continue
-        while i:
-            nodes[i].leave = count
-            if nodes[i].rightmost - nodes[i].leftmost + 1 != count - nodes[i].enter:
-                tree.is_projective = False
-            head = &nodes[nodes[i].head]
-            head.leftmost = min(head.leftmost, nodes[i].leftmost)
-            head.rightmost = max(head.rightmost, nodes[i].rightmost)
-            if nodes[i].next_sibling:
-                i = nodes[i].next_sibling
-                break
-            i = nodes[i].head
-    nodes[0].enter, nodes[0].leave = 0, count
-    tree.is_tree = count == tree.n + 1
+        head, bit = &nodes[nodes[i].head], <int64_t>1 << nodes[i].relation
+        nodes[i].next_sibling = head.first_child
+        head.first_child = i
+        head.n_waiting += 1
+        head.repeated |= head.children & bit
+        head.children |= bit
+    nodes[0].n_waiting += 1
+    for i in range(1, n + 1 if has_heads else 0):
+        nodes[count].in_order = i
+        count += nodes[i].n_waiting == 0
+    while done < count:
+        node = &nodes[nodes[done].in_order]
+        head = &nodes[node.head]
+        has_gap |= node.rightmost - node.leftmost + 1 != node.size
+        head.leftmost = min(head.leftmost, node.leftmost)
+        head.rightmost = max(head.rightmost, node.rightmost)
+        head.size += node.size
+        head.n_waiting -= 1
+        nodes[count].in_order = node.head
+        count += head.n_waiting == 0
+        done += 1
+    tree.is_tree, tree.is_projective = count == n, not has_gap
+    if tree.is_tree and has_gap:
+        nodes[0].enter, nodes[0].leave = 0, 1
+        for i in range(n - 1, -1, -1):
+            node = &nodes[nodes[i].in_order]
+            node.enter = nodes[node.head].leave
+            node.leave = node.enter + 1
+            nodes[node.head].leave += node.size
 
 
 cdef bint is_nonprojective(const Node* nodes, int word) noexcept nogil:
     cdef int i, head = nodes[word].head
-    if nodes[head].rightmost - nodes[head].leftmost + 1 == nodes[head].leave - nodes[head].enter:
+    if nodes[head].rightmost - nodes[head].leftmost + 1 == nodes[head].size:
         return False
     for i in range(min(word, head) + 1, max(word, head)):
         if not dominates(&nodes[head], &nodes[i]):
@@ -133,7 +143,7 @@ cdef class Rules:
     def check(self, offsets, heads, relations, morphology):
         cdef Py_ssize_t s, i, size = len(heads), n_sentences = len(offsets) - 1
         result = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int64)
-        scratch = nodes_for(offsets)
+        scratch = nodes_for(offsets, size)
         cdef const int64_t* offset = int64s(offsets, n_sentences + 1)
         cdef const int32_t* head = int32s(heads, offset[n_sentences])
         cdef const int32_t* relation = int32s(relations, size)
@@ -153,6 +163,27 @@ cdef class Rules:
                     errors[i], kinds[i], children[i] = node.errors, node.kinds, node.children
         return result
 
+    def count_errors(self, offsets, parents, relations, morphology, Py_ssize_t enough):
+        """Stop once there are `enough`. The `parents` count through all the sentences."""
+        cdef Py_ssize_t s, i, total = 0, size = len(parents), n_sentences = len(offsets) - 1
+        scratch, own_heads = nodes_for(offsets, size), np.empty(size, np.int32)
+        cdef const int64_t* offset = int64s(offsets, n_sentences + 1)
+        cdef const int64_t* parent = int64s(parents, size)
+        cdef const int32_t* relation = int32s(relations, size)
+        cdef const int32_t* packed = int32s(morphology, size)
+        cdef int32_t* head = int32s(own_heads, size)
+        cdef Tree tree
+        tree.nodes = <Node*>int64s(scratch, 0)
+        with nogil:
+            for s in range(n_sentences):
+                if total >= enough:
+                    break
+                for i in range(offset[s], offset[s + 1]):
+                    head[i] = <int32_t>(parent[i] + 1 - offset[s] * (parent[i] >= 0))
+                load(&tree, offset[s], offset[s + 1], head, relation, packed)
+                total += self.count(&tree, False)
+        return total
+
     cdef int count(self, Tree* tree, bint mark_crossing) noexcept nogil:
         """Link the tree, give each word its errors, and return their sum."""
         cdef const Sets* sets = &self.sets
@@ -168,10 +199,11 @@ cdef class Rules:
             if among(self.bad_tags[node.relation], tag):
                 if not (among(sets.advmod, node.relation) and node.children & sets.goeswith):
                     report(node, REL_UPOS)
-            if among(sets.punctuation, tag) and not among(sets.of_punctuation, node.relation):
+            # Only a whole condition is rare enough to branch on.
+            if among(sets.punctuation, tag) & among(~sets.of_punctuation, node.relation):
                 report(node, REL_UPOS)
-            if among(sets.proper, tag):
-                if among(sets.fixed, node.relation) or node.children & sets.fixed:
+            if (<int64_t>1 << node.relation | node.children) & sets.fixed:
+                if among(sets.proper, tag):
                     report(node, REL_UPOS)
             if node.repeated & sets.subject or node.children & sets.subject == sets.subject:
                 report(node, SUBJECTS)
@@ -198,9 +230,9 @@ cdef class Rules:
         cdef const Sets* sets = &self.sets
         cdef Node* node = &nodes[word]
         cdef const Node* head = &nodes[node.head]
-        if among(sets.rightward, node.relation) and word < node.head:
+        if among(sets.rightward, node.relation) & (word < node.head):
             report(node, RIGHT_TO_LEFT)
-        if among(sets.obl, node.relation) and among(sets.nouns, head.morphology & TAG):
+        if among(sets.obl, node.relation) & among(sets.nouns, head.morphology & TAG):
             if among(sets.nominal, head.relation) and not head.children & sets.clausal:
                 report(node, OBL)
         if not among(self.bad_children[head.relation], node.relation):
@@ -227,9 +259,12 @@ cdef class Rules:
         return False
 
 
-cdef nodes_for(offsets):
+cdef nodes_for(offsets, Py_ssize_t n_words):
     """Memory for the nodes of the longest sentence."""
-    return np.zeros((int(np.diff(offsets).max(initial=0)) + 1) * (sizeof(Node) // 8), np.int64)
+    lengths = np.diff(offsets)
+    if offsets[0] < 0 or lengths.min(initial=0) < 0 or offsets[len(lengths)] > n_words:
+        raise ValueError("offsets must rise, within the words")
+    return np.zeros((int(lengths.max(initial=0)) + 1) * (sizeof(Node) // 8), np.int64)
 
 
 cdef void load(

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....corpus.arrays import Int32, Int64, Mask, bounds
+from ....corpus.arrays import Int32, Int64, Mask
 from .._groups import best_of
-from ..arcs import Arcs
+from .._loops import group_bounds
 from ..choices import Floats
 from ..passage import Passage, Words
 from ..tags import Analyses
 from ._rules import Search
 from .inventory import RELATIONS
-from .rules import RULES, check
+from .rules import RULES
 from .syntax import Syntax
 
 # What removing one error may cost, in expected right arcs: always, and then in turn as needed.
@@ -38,15 +38,14 @@ def repair(
     passage: Passage,
     syntax: Syntax,
     tree: Tree,
-    arcs: Arcs,
-    chances: Floats,
+    arcs: tuple[Int64, Int32, Int32, Floats],
     analyses: Analyses,
     head_alone: float,
     single_root: bool,
 ) -> tuple[Int32, Int32, Int64]:
     """The new heads and relations, and the `analyses` that words change to.
 
-    The relations of `arcs` are the inventory's too.
+    `arcs` has where each word's candidates start, and their heads, relations and chances.
     """
     words, votes = syntax.words, syntax.votes
     size, offsets = len(tree.heads), words.offsets
@@ -57,18 +56,15 @@ def repair(
     chosen[analyses.words[best]] = best
     before = chosen.copy()
 
-    def starts(items: Int64) -> Int64:
-        return bounds(np.bincount(items, minlength=size))
-
     search = Search(
         RULES,
         offsets,
         (tree.keeps_head + 2 * tree.keeps_label).astype(np.uint8),
         tree.is_projective.view(np.uint8),
         (heads, relations, morphology, chosen),
-        (starts(arcs.words), arcs.heads, arcs.relations, chances),
+        arcs,
         (
-            starts(analyses.words),
+            group_bounds(analyses.words, size),
             syntax.morphology(analyses.columns["upos"], analyses.columns["feats"]),
             analyses.scores,
         ),
@@ -81,9 +77,8 @@ def repair(
         single_root,
     )
     search.run(_CHEAP, size * size, False)
-    errors = check(offsets, heads, relations, morphology).errors
     # The errors of a correction are its author's to answer for.
-    excess = int(errors[~(tree.keeps_head & tree.keeps_label)].sum())
+    excess = int(search.open_errors.sum())
     if excess:
         excess -= _fewest_errors(passage, syntax, excess)
     for limit in _DEARER:
@@ -98,17 +93,15 @@ def _fewest_errors(passage: Passage, syntax: Syntax, at_most: int) -> int:
     def has(parse: Words, name: str) -> bool:
         return bool((parse.columns[name] >= 0).any())
 
-    counts = [at_most]
     for parse in passage.parses:
         if has(parse, "deprel") and (has(parse, "upos") or not passage.names["upos"]):
-            columns, firsts = parse.columns, np.repeat(parse.offsets[:-1], np.diff(parse.offsets))
-            heads = parse.parents + 1 - firsts * (parse.parents >= 0)
-            errors = check(
+            columns, covered = parse.columns, max(int(np.subtract(*parse.runs[::-1]).sum()), 1)
+            n_errors = RULES.count_errors(
                 parse.offsets,
-                heads.astype(np.int32),
+                parse.parents,
                 syntax.of_label.take(columns["deprel"]),
                 syntax.morphology(columns["upos"], columns["feats"]),
-            ).errors
-            covered = int(np.subtract(*parse.runs[::-1]).sum())
-            counts.append(int(errors.sum()) * passage.size // max(covered, 1))
-    return min(counts)
+                at_most * covered // passage.size + 1,
+            )
+            at_most = min(at_most, n_errors * passage.size // covered)
+    return at_most

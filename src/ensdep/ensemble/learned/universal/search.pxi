@@ -16,6 +16,8 @@ cdef struct Edit:
 cdef class Search:
     """Changes `heads`, `relations`, `morphology` and `analysis` in place. See `repair.py`."""
 
+    cdef readonly object open_errors  # of each sentence, on the words that are not wholly kept
+    cdef int32_t* n_open
     cdef Rules rules
     cdef list arrays
     cdef Py_ssize_t n_sentences, n_words, n_parsers, first
@@ -55,7 +57,9 @@ cdef class Search:
         self.n_sentences, self.n_words, self.n_parsers = len(offsets) - 1, size, len(votes[0])
         self.dep, self.nmod, self.punct = spare
         scratch = np.zeros((4, room * (sizeof(Edit) // 4)), np.int32)
-        nodes, prices = nodes_for(offsets), np.zeros(len(offsets))
+        nodes, prices = nodes_for(offsets, size), np.zeros(len(offsets))
+        self.open_errors = np.zeros(self.n_sentences, np.int32)
+        self.n_open = int32s(self.open_errors, self.n_sentences)
         self.arrays = [offsets, kept, is_projective, state, arcs, analyses, votes]
         self.arrays += [scratch, nodes, prices]
         self.offsets, self.kept = int64s(offsets, 1), uint8s(kept, offsets[self.n_sentences])
@@ -112,6 +116,10 @@ cdef class Search:
                 if self.best_price > limit:
                     price = min(price, self.best_price)
                     break
+        self.n_open[s] = self.n_errors
+        for word in range(1, self.tree.n + 1 if self.n_errors else 0):
+            if self.kept[self.first + word] == KEEP_HEAD | KEEP_LABEL:
+                self.n_open[s] -= self.tree.nodes[word].errors
         if not self.n_errors or self.tree.effort >= MAX_EFFORT:
             self.prices[s] = INFINITY
         else:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ...._cached import cached_property
 from ....corpus.arrays import Int64, Mask, bounds
 from ....corpus.columns import Column
-from .._groups import best_of, number
+from .. import _loops
 from ..choices import Floats
 from ..lines import Lines, Strings, ranks_among_equal
 from ..matching import Match
@@ -97,60 +98,60 @@ class Proposals(NamedTuple):
     keys: Int64
     """Hashes."""
     items: Int64
+    """-1 for one that is withdrawn."""
     weights: Floats
 
-    def take(self, rows: Int64 | Mask) -> "Proposals":
-        return Proposals(self.strings[rows], self.keys[rows], self.items[rows], self.weights[rows])
+    def only(self, is_kept: Mask) -> "Proposals":
+        return self._replace(items=np.where(is_kept, self.items, -1))
+
+
+class Winners(NamedTuple):
+    strings: Strings
+    keys: Int64
+    items: Int64
+    sources: Int64
+    """The first input that has the key there."""
 
 
 def under_one_key(strings: Strings, key: str, items: Int64, weight: float = 1) -> Proposals:
-    keys = np.repeat(Strings.of([key]).hashes(), len(items))
+    keys = np.full(len(items), _hashes((key,))[0])
     return Proposals(strings, keys, items, np.full(len(items), float(weight)))
 
 
-def vote(proposals: Sequence[Proposals]) -> tuple[Proposals, Int64]:
-    """The commonest string for each key of each item, and the first input that has the key there.
+def vote(proposals: Sequence[Proposals], n_items: int) -> Winners:
+    """The commonest string for each key of each item.
 
     They come item by item, in the order in which the keys first appear. Where one input repeats a
     key, the second ones have a vote of their own. A tie goes to the earlier input.
     """
-    sources = np.repeat(np.arange(len(proposals)), [len(each.items) for each in proposals])
-    keys, items, weights = (np.concatenate([each[k] for each in proposals]) for k in (1, 2, 3))
-    joined = Proposals(Strings.concatenate([p.strings for p in proposals]), keys, items, weights)
-    slots = number(keys, items)
-    if (repeats := ranks_among_equal(slots, sources)).any():
-        slots = number(slots, repeats)
-    firsts = np.flatnonzero(ranks_among_equal(slots) == 0)
-    firsts = winners = firsts[np.argsort(items[firsts], kind="stable")]
-    hashes, winner_of = joined.strings.hashes(), np.zeros(slots.max(initial=0) + 1, np.int64)
-    winner_of[slots[firsts]] = firsts
-    is_disputed = np.bincount(slots, hashes != hashes[winner_of[slots]]) > 0
-    if len(rivals := np.flatnonzero(is_disputed[slots])):
-        rivals = rivals[np.argsort(slots[rivals], kind="stable")]
-        ballots = number(slots[rivals], hashes[rivals])
-        best = rivals[best_of(np.bincount(ballots, weights[rivals])[ballots], slots[rivals])]
-        winner_of[slots[best]] = best
-        winners = winner_of[slots[firsts]]
-    return joined.take(winners), sources[firsts]
+    data, spans, *numbers = _loops.vote(list(proposals), n_items)
+    return Winners(Strings(data, spans), *numbers)
+
+
+@lru_cache(16)
+def _hashes(keys: tuple[str, ...]) -> Int64:
+    return Strings.of(keys).hashes()
 
 
 def key_hashes(keys: Column) -> Int64:
-    return Strings.of(keys.names).hashes()[keys.codes]
+    return _hashes(keys.names).take(keys.codes)
 
 
 def count_absent(
-    lost: Counter[str], kind: str, keys: Column, items: Int64, present: Proposals
+    lost: Counter[str], kind: str, unplaced: Sequence[tuple[Column, Int64]], present: Winners
 ) -> None:
     """Count the keys that the result lacks at their items. `kind` has a place for the key."""
-    if len(items):
-        slots = number(np.append(present.keys, key_hashes(keys)), np.append(present.items, items))
-        is_absent = ranks_among_equal(slots)[len(present.items) :] == 0
-        count_keys(lost, kind, keys.codes[is_absent], keys.names)
+    keys = np.concatenate([present.keys, *(key_hashes(own) for own, _ in unplaced)])
+    items = np.concatenate([present.items, *(items for _, items in unplaced)])
+    is_absent, start = ranks_among_equal(keys, items) == 0, len(present.keys)
+    for own, _ in unplaced:
+        count_keys(lost, kind, own.codes[is_absent[start : (start := start + len(own))]], own.names)
 
 
 def count_keys(lost: Counter[str], kind: str, codes: np.ndarray, names: Sequence[str]) -> None:
-    for code, count in zip(*np.unique(codes, return_counts=True), strict=True):
-        lost[kind.format(names[code][:40])] += int(count)
+    counts = _loops.count_codes(codes, len(names))
+    for code in np.flatnonzero(counts).tolist():
+        lost[kind.format(names[code][:40])] += int(counts[code])
 
 
 def all_in_sentence(flags: Mask, offsets: Int64) -> Mask:

@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 
 from ....corpus.arrays import Int64, Mask
-from .._groups import number
 from ..lines import MARKS, Strings, join, ranks_among_equal
 from ..passage import Words
 from ..status import OWN_COMMENTS
@@ -40,17 +39,20 @@ def vote_comments(
     is_open = np.ones(len(sentences), bool)
     if gold:
         is_open = ~gold.in_result(gold.source.is_written("comments"))
-    text_lines, text_hashes = join("# text = ", texts), texts.hashes()
+    text_lines = join("# text = ", texts)
     proposals, unplaced = [], []
     for carrier in carriers.all:
         comments = carrier.lines.comments
-        own = _proposed(carrier, texts, text_hashes, text_lines)
+        if not len(comments.lines):
+            continue
+        own = _proposed(carrier, texts, text_lines)
         is_kept = ~comments.has_key(*OWN_COMMENTS, "global.columns")
-        is_second = ranks_among_equal(own.keys, own.items) > 0
-        is_kept &= ~(is_second & comments.has_key("sent_id", "text"))
+        for key in "sent_id", "text":
+            rows = np.flatnonzero(comments.has_key(key))
+            is_kept[rows[1:][np.diff(own.items[rows]) == 0]] = False
         if carrier is gold:
             own = own._replace(weights=own.weights * OVERRULING)
-        else:
+        elif gold:
             is_kept &= is_open[own.items] | comments.has_key(*_OF_DOCUMENT)
         begins = carrier.source.sentence_spans[0][comments.sentences]
         is_within = comments.has_key(*MARKS) & (begins != words.sentence_spans[0][own.items])
@@ -61,41 +63,39 @@ def vote_comments(
                 (comments.keys.take(rows), np.where(is_within, -begins, own.items)[rows])
             )
             is_kept &= ~is_unplaced
-        if (np.diff(carrier.sentence_at) == 0).any():
+        is_joined = np.append(False, np.diff(carrier.sentence_at) == 0)[comments.sentences]
+        if (is_kept & is_joined & ~comments.has_key("sent_id", "text")).any():
             is_kept &= ~_is_displaced(carrier, own, is_kept, lost)
-        proposals.append(own.take(is_kept))
+        proposals.append(own.only(is_kept))
     for lines, key in (Strings.repeated(_ID_LINE, len(sentences)), "sent_id"), (text_lines, "text"):
         proposals.append(under_one_key(lines, key, sentences, weight=0))
 
-    winners, sources = vote(proposals)
-    present = winners
-    for keys, items in unplaced:
-        count_absent(lost, _KIND, keys, items, present)
-        present = present._replace(
-            keys=np.append(present.keys, key_hashes(keys)), items=np.append(present.items, items)
-        )
+    strings, keys, items, sources = winners = vote(proposals, len(sentences))
+    if unplaced:
+        count_absent(lost, _KIND, unplaced, winners)
     is_mixed = np.zeros(len(sentences), bool)
-    is_mixed[winners.items[1:][(np.diff(sources) != 0) & (np.diff(winners.items) == 0)]] = True
-    places = np.select([winners.keys == key for key in _KEYS], list(range(len(_KEYS))), len(_KEYS))
-    order = np.argsort(8 * winners.items + places * is_mixed[winners.items], kind="stable")
-    return winners.strings[order], winners.items[order], winners.keys[order] == _SENT_ID
+    is_mixed[items[1:][(np.diff(sources) != 0) & (np.diff(items) == 0)]] = True
+    places = np.full(len(keys), len(_KEYS))
+    for place, known in enumerate(_KEYS):
+        places[keys == known] = place
+    order = np.argsort(8 * items + places * is_mixed[items], kind="stable")
+    return strings[order], items, keys[order] == _SENT_ID
 
 
-def _proposed(carrier: Carrier, texts: Strings, hashes: Int64, text_lines: Strings) -> Proposals:
+def _proposed(carrier: Carrier, texts: Strings, text_lines: Strings) -> Proposals:
     """An input's comments, with the result's text in place of one that is not true of it."""
     lines, keys, values, sentences = comments = carrier.lines.comments
     items, weights = carrier.sentence_at[sentences], np.ones(len(lines))
     ids = np.flatnonzero(comments.has_key("sent_id"))
-    stops = lines.stops.copy()
-    stops[ids] = values.starts[ids]
-    lines = Strings.between(lines.data, lines.starts, stops)
-    ids = ids[values.sizes[ids] == 0]
+    lines, is_empty = Strings(lines.data, lines.spans.copy()), values.sizes == 0
+    lines.stops[ids] = values.starts[ids]
+    ids = ids[is_empty[ids]]
     lines = lines.replaced(ids, Strings.repeated(_ID_LINE, len(ids)))
     # A mark with an id says more than one without.
-    weights[comments.has_key(*MARKS) & (values.sizes == 0)] = 1e-3
+    weights[comments.has_key(*MARKS) & is_empty] = 1e-3
 
     rows = np.flatnonzero(comments.has_key("text"))
-    rows = rows[values[rows].hashes() != hashes[items[rows]]]
+    rows = rows[~values[rows].equals(texts[items[rows]])]
     may_fit = carrier.has_same_text[sentences[rows]]
     may_fit &= values.sizes[rows] >= texts.sizes[items[rows]]
     pairs = zip(values[rows[may_fit]].tolist(), texts[items[rows[may_fit]]].tolist(), strict=True)
@@ -110,8 +110,8 @@ def _proposed(carrier: Carrier, texts: Strings, hashes: Int64, text_lines: Strin
 def _is_displaced(carrier: Carrier, own: Proposals, is_kept: Mask, lost: Counter[str]) -> Mask:
     """Where sentences of an input are joined, the first to have a key gives its value."""
     comments = carrier.lines.comments
-    slots = number(own.keys, own.items, ranks_among_equal(own.keys, comments.sentences))
-    is_displaced = ranks_among_equal(slots, is_kept) > 0
-    is_lost = is_displaced & is_kept & (ranks_among_equal(slots, own.strings.hashes()) == 0)
+    slots = own.keys, own.items, ranks_among_equal(own.keys, comments.sentences)
+    is_displaced = ranks_among_equal(*slots, is_kept) > 0
+    is_lost = is_displaced & is_kept & (ranks_among_equal(*slots, own.strings.hashes()) == 0)
     count_keys(lost, _KIND, comments.keys.codes[is_lost], comments.keys.names)
     return np.asarray(is_displaced)

@@ -12,9 +12,9 @@ from ....corpus._text import scan_columns
 from ....corpus.arrays import Int32, Int64, Mask, frozen
 from ....corpus.formats.layouts import CONLLU
 from ....corpus.parts import Parts
+from .._loops import parents_of
 from ..annotation import Annotation
-from ..choices import Floats
-from ..lines import Strings, join
+from ..lines import Coded, Strings, join
 from ..matching import Match, Matcher
 from ..passage import TAGS, Passage, Source, Words
 from ..status import CELLS, CHECKED, PARTLY_CHECKED, STATUS, with_checksums
@@ -25,24 +25,39 @@ from .ids import Proposed, SentenceIds, propose_ids
 from .misc import vote_misc, vote_range_features
 from .spacing import vote_spacing
 
-# The lines around a word, in their order.
-_COMMENT, _EMPTY_BEFORE, _RANGE, _WORD, _EMPTY_AFTER, _BREAK = range(6)
+# The other lines before a word, in their order.
+_EMPTY_AFTER, _BREAK, _COMMENT, _EMPTY_BEFORE, _RANGE = range(5)
+_SPARE = Strings.of(["X", "_"])  # what the codes -2 and -1 stand for
+
+
+class Written(NamedTuple):
+    data: bytes
+    trees: Corpus
+    """Only the heads, and the confidence."""
+    has_answers: bool
+
+    def read(self) -> Corpus:
+        parts = Parts.from_columns(CONLLU, scan_columns(self.data, CONLLU))
+        result = Corpus(replace(parts, confidence=self.trees.parts.confidence))
+        return with_checksums(result) if self.has_answers else result
 
 
 class Draft(NamedTuple):
     """All but the ids, which depend on the sentences before. Any thread can make one."""
 
-    pieces: Strings
-    """The lines, cut where each ``sent_id`` goes."""
+    words: Strings
+    """The lines of the words before each of the `others`."""
+    others: Strings
+    id_of: Int32
+    """The sentence whose id ends each of the `others`, or -1."""
     ids: Proposed
-    confidence: Floats
+    trees: Corpus
     has_answers: bool
 
-    def finish(self, ids: SentenceIds) -> Corpus:
-        data = join(self.pieces, Strings.concatenate([ids(self.ids), Strings.whole(b"")])).data
-        parts = Parts.from_columns(CONLLU, scan_columns(data, CONLLU))
-        result = Corpus(replace(parts, confidence=frozen(self.confidence.astype(np.float64))))
-        return with_checksums(result) if self.has_answers else result
+    def finish(self, ids: SentenceIds) -> Written:
+        endings = Coded(Strings.concatenate([ids(self.ids), Strings.whole(b"")]), self.id_of)
+        data = join(self.words, self.others, endings, end="\n").data
+        return Written(data, self.trees, self.has_answers)
 
 
 def _label_names(passage: Passage) -> tuple[str, ...]:
@@ -55,6 +70,8 @@ def as_parse(passage: Passage, annotation: Annotation) -> Corpus:
     parse, words, base = annotation.parse, annotation.words, passage.sources[0].placed.corpus
     if len(base.heads) != len(parse.heads):  # each parser lost a sentence
         base = Corpus.from_heads(np.split(parse.heads, words.offsets[1:-1]))
+    elif (parts := base.parts).text and parts.leaves_tags:
+        base = Corpus(replace(parts, pos=parts.text.tags, leaves_tags=False))
     names = _label_names(passage)
     labels = parse.labels % len(names) if len(names) > 1 else None
     return base.with_parse(parse.heads, labels, names, confidence=parse.confidence)
@@ -77,17 +94,12 @@ def as_conllu(
     """
     parse, offsets = annotation.parse, annotation.words.offsets
     lengths = np.diff(offsets)
-    firsts = np.repeat(offsets[:-1], lengths)
-    words = replace(
-        annotation.words, parents=np.where(parse.heads > 0, firsts + parse.heads - 1, -1)
-    )
+    words = replace(annotation.words, parents=parents_of(parse.heads, offsets))
     carriers = _carriers(passage, annotation, words, ranking)
     lost["cells in columns without a name"] += max(c.lines.n_unnamed_cells for c in carriers.all)
-    numbers, labels = (
-        Strings.of(map(str, range(lengths.max() + 1))),
-        Strings.of(_label_names(passage)),
-    )
-    tree = Tree(words, parse.heads, parse.labels, labels[parse.labels], numbers)
+    numbers = Strings.of_numbers(np.arange(lengths.max() + 1))
+    labels = Strings.of(_label_names(passage))
+    tree = Tree(words, parse.heads, parse.labels, labels, numbers)
     graph = carry_graphs(
         carriers, tree, is_wanted=needs_graph, is_whole_text=is_whole_text, lost=lost
     )
@@ -96,36 +108,52 @@ def as_conllu(
     misc = vote_misc(carriers, words, is_unspaced, has_empty_nodes, lost)
     forms, tokens = _forms(passage, words, characters)
 
-    indices = np.arange(offsets[-1])
-    ids, word_misc = indices - firsts + 1, misc[2 * indices + 1]
+    ids, word_misc = _ids(offsets), misc[1::2]
     if runner_up_below > 0:
         word_misc = _with_runners_up(word_misc, annotation, runner_up_below, numbers, labels)
-    cells = forms, *_tags(passage, carriers, words), numbers[parse.heads], tree.spelled_labels
+    cells = Coded(numbers, ids), forms, *_tags(passage, carriers, words)
+    arcs = Coded(numbers, parse.heads), Coded(labels, parse.labels)
     deps = "_" if graph.cells is None else graph.cells
-    lines = [(join(numbers[ids], *cells, deps, word_misc, between="\t"), indices, _WORD)]
+    word_lines = join(*cells, *arcs, deps, word_misc, between="\t", end="\n")
+
+    texts = _texts(words, tokens, is_unspaced)
+    comments, sentences, is_id = vote_comments(carriers, words, texts, lost)
+    lines = [(comments, offsets[sentences], _COMMENT)]
     if len(ranges := np.flatnonzero(words.opens_token & words.multiword)):
         lasts = np.searchsorted(words.starts, words.starts[ranges], side="right") - 1
         spelled = join(numbers[ids[ranges]], "-", numbers[ids[lasts]])
         features = vote_range_features(carriers, words)[ranges]
-        fields = spelled, tokens[ranges], "_\t_\t_", features, "_\t_\t_", misc[2 * ranges]
+        token = Coded(tokens.strings, tokens.codes[ranges])
+        fields = spelled, token, "_\t_\t_", features, "_\t_\t_", misc[2 * ranges]
         lines.append((join(*fields, between="\t"), ranges, _RANGE))
     is_first, at = graph.words_before == 0, offsets[graph.sentences] + graph.words_before
     lines.append((graph.empty_nodes[is_first], at[is_first], _EMPTY_BEFORE))
-    lines.append((graph.empty_nodes[~is_first], at[~is_first] - 1, _EMPTY_AFTER))
-    lines.append((Strings.repeated("", len(lengths)), offsets[1:] - 1, _BREAK))
-    texts = _texts(words, tokens, is_unspaced)
-    comments, sentences, is_id = vote_comments(carriers, words, texts, lost)
-    lines.insert(0, (comments, offsets[sentences], _COMMENT))
+    lines.append((graph.empty_nodes[~is_first], at[~is_first], _EMPTY_AFTER))
+    lines.append((Strings.repeated("", len(lengths)), offsets[1:], _BREAK))
     if carriers.gold:
-        comments, sentences = _statuses(carriers.gold)
-        lines.append((comments, offsets[sentences], _COMMENT))
+        statuses, checked = _statuses(carriers.gold)
+        lines.append((statuses, offsets[checked], _COMMENT))
 
-    order = np.argsort(np.concatenate([8 * at + kind for _, at, kind in lines]), kind="stable")
-    joined = join(Strings.concatenate([strings for strings, _, _ in lines])[order], end="\n")
-    cuts = joined.stops[np.append(is_id, False).take(order, mode="clip")]
-    pieces = Strings.between(joined.data, np.append(0, cuts), np.append(cuts, len(joined.data)))
-    has_answers = bool(carriers.gold and not carriers.gold.source.is_whole.all())
-    return Draft(pieces, propose_ids(carriers, words, lost), parse.confidence, has_answers)
+    places = np.concatenate([8 * at + kind for _, at, kind in lines])
+    order = np.argsort(places, kind="stable")
+    cuts = word_lines.starts.take(places[order] >> 3, mode="clip")
+    cuts[places[order] >> 3 == offsets[-1]] = len(word_lines.data)
+    id_of = np.append(np.where(is_id, sentences, -1), -1).take(order, mode="clip")
+    confidence = frozen(parse.confidence.astype(np.float64))
+    return Draft(
+        Strings.between(word_lines.data, np.append(0, cuts[:-1]), cuts),
+        Strings.concatenate([strings for strings, _, _ in lines])[order],
+        id_of.astype(np.int32),
+        propose_ids(carriers, words, lost),
+        Corpus(Parts(parse.heads, offsets, confidence=confidence)),
+        has_answers=bool(carriers.gold and not carriers.gold.source.is_whole.all()),
+    )
+
+
+def _ids(offsets: Int64) -> Int32:
+    steps = np.ones(offsets[-1], np.int32)
+    steps[offsets[1:-1]] = 1 - np.diff(offsets[:-1])
+    return np.cumsum(steps, dtype=np.int32)
 
 
 def _carriers(
@@ -142,23 +170,25 @@ def _carriers(
     return Carriers([each for each in parsers if each], base, gold)
 
 
-def _forms(passage: Passage, words: Words, characters: bytes) -> tuple[Strings, Strings]:
+def _forms(passage: Passage, words: Words, characters: bytes) -> tuple[Coded, Coded]:
     """Each word's form, and its token's."""
-    names = Strings.of([*passage.names["form"], "_"])
+    names, forms, tokens = passage.spelled("form"), words.columns["form"], words.columns["token"]
     # What a correction left of a token is spelled as the text is.
-    left = np.flatnonzero(words.columns["form"] < 0)
+    if len(left := np.flatnonzero(forms < 0)):
+        forms, tokens = forms.copy(), tokens.copy()
+        forms[left] = tokens[left] = len(names) + np.arange(len(left))
     spelled = Strings.between(characters, words.starts[left], words.ends[left])
-    forms, tokens = (names[words.columns[n]].replaced(left, spelled) for n in ("form", "token"))
-    return forms, tokens
+    names = Strings.concatenate([names, spelled, _SPARE])
+    return Coded(names, forms), Coded(names, tokens)
 
 
-def _tags(passage: Passage, carriers: Carriers, words: Words) -> list[Strings]:
+def _tags(passage: Passage, carriers: Carriers, words: Words) -> list[Coded]:
     """LEMMA, UPOS, XPOS and FEATS."""
     base, gold, columns = carriers.base, carriers.gold, []
     # UD needs a tag even on a word that no tagger has.
     needs_tag = passage.root >= 0 and any((p.columns["upos"] >= 0).any() for p in passage.parses)
     for name in "lemma", "upos", "xpos", "feats":
-        names, codes = [*passage.names[name], "X", "_"], words.columns[name]
+        names, codes = Strings.concatenate([passage.spelled(name), _SPARE]), words.columns[name]
         if base:
             codes = np.where(codes >= 0, codes, _own_codes(base, name))
         if name == "upos" and needs_tag:
@@ -168,7 +198,7 @@ def _tags(passage: Passage, carriers: Carriers, words: Words) -> list[Strings]:
             codes = np.where(
                 is_written.repeat(np.diff(words.offsets)), _own_codes(gold, name), codes
             )
-        columns.append(Strings.of(names)[codes])
+        columns.append(Coded(names, codes.astype(np.int32, copy=False)))
     return columns
 
 
@@ -177,11 +207,13 @@ def _own_codes(carrier: Carrier, name: str) -> Int32:
     return np.where(match.exact, match.carry(carrier.source.words.columns[name]), np.int32(-1))
 
 
-def _texts(words: Words, tokens: Strings, is_unspaced: Mask) -> Strings:
+def _texts(words: Words, tokens: Coded, is_unspaced: Mask) -> Strings:
     """The text of each sentence."""
     opens = np.flatnonzero(words.opens_token)
-    spelled = join(tokens[opens], Strings.of([" ", ""])[is_unspaced[opens].view(np.uint8)])
-    edges = np.append(spelled.starts, len(spelled.data))[np.searchsorted(opens, words.offsets)]
+    spaces = Coded(Strings.of([" ", ""]), is_unspaced[opens].astype(np.int32))
+    spelled = join(Coded(tokens.strings, tokens.codes[opens]), spaces)
+    firsts = spelled.starts[np.searchsorted(opens, words.offsets[:-1])]
+    edges = np.append(firsts, len(spelled.data))
     return Strings.between(spelled.data, edges[:-1], edges[1:]).strip(" ")
 
 
@@ -210,7 +242,7 @@ def _statuses(gold: Carrier) -> tuple[Strings, Int64]:
     )
     filled, owners = np.unique(cells, return_inverse=True)
     sentences = np.searchsorted(words.offsets, filled, side="right") - 1
-    ids = Strings.of(map(str, (filled - words.offsets[sentences] + 1).tolist()))
+    ids = Strings.of_numbers(filled - words.offsets[sentences] + 1)
     listed = join(ids, ":", Strings.of(is_filled)[columns].grouped(owners, len(filled), ","))
     partial = np.unique(sentences)
     lists = join(f"# {CELLS} = ", listed.grouped(sentences, len(lengths), " ")[partial])

@@ -24,7 +24,7 @@ class Tree(NamedTuple):
     words: Words
     heads: Int32
     labels: Int32
-    spelled_labels: Strings
+    label_names: Strings
     numbers: Strings
     """From 0 to the longest sentence's length."""
 
@@ -71,9 +71,9 @@ def carry_graphs(
 
     nodes, sentences, before, n_dropped = [], [nothing], [nothing], np.zeros(len(lengths), np.int64)
     for carrier in carriers.all:
-        lines, own = carrier.lines, carrier.lines.sentences(carrier.lines.empty_nodes)
-        if not len(own):
+        if not len((lines := carrier.lines).empty_nodes):
             continue
+        own = lines.sentences(lines.empty_nodes)
         items = carrier.sentence_at[own]
         kept = chosen[items] == (having.index(carrier) if carrier in having else -2)
         if carrier is carriers.gold:
@@ -92,7 +92,7 @@ def carry_graphs(
     source_of = np.repeat(chosen, lengths)
     for k, each in enumerate(inputs):
         source_of[(source_of == k) & ~each.is_filled] = -1
-    labels = tree.spelled_labels
+    labels = tree.label_names[tree.labels]
     if len(graph.empty_nodes) or not is_whole_text:
         # UD allows no orphan in the graphs of a file that has empty nodes.
         orphans = np.flatnonzero(labels.field(":", 0).equals("orphan"))
@@ -161,7 +161,7 @@ def _new_cells(
         basic = labels[own_words]
         stops = np.minimum(relations.starts + basic.sizes + 1, relations.stops)
         opening = Strings.between(relations.data, relations.starts, stops).strip(":")
-        is_arc = (own_heads == tree.heads[own_words]) & (opening.hashes() == basic.hashes())
+        is_arc = (own_heads == tree.heads[own_words]) & opening.equals(basic)
         lacks_arc[own_words[is_arc]] = False
     all_words = np.concatenate([*words, np.flatnonzero(lacks_arc)])
     all_heads = np.concatenate([*heads, tree.heads[lacks_arc]])

@@ -8,14 +8,14 @@ import numpy as np
 
 from ....corpus import Corpus
 from ....corpus.arrays import Int64, Mask
-from .._groups import number
+from .._loops import equal_rows, group_bounds
 from ..choices import ranks_in_group
 from ..lines import Strings, join, ranks_among_equal
 from ..passage import Words
 from .carrying import Carrier, Carriers
 
-_Giver = tuple[Carrier, Strings, Int64]
-"""An input, its ids, and their sentences."""
+_Giver = tuple[Carrier, Strings, Int64, Mask]
+"""An input, its ids, their sentences, and which are more than a number."""
 
 
 class Proposed(NamedTuple):
@@ -30,36 +30,33 @@ def propose_ids(carriers: Carriers, words: Words, lost: Counter[str]) -> Propose
     A sentence split off from its 7 is 7-2.
     """
     starts = words.sentence_spans[0]
-    ids, is_corrected = Strings.repeated("", len(starts)), np.zeros(len(starts), bool)
+    is_corrected = np.zeros(len(starts), bool)
     givers = [(each, *_ids_of(each)) for each in carriers.all if each is not carriers.gold]
-    givers = [each for each in givers if len(each[1])]
     # Ids that are only numbers are likely a parser's own count.
-    givers.sort(key=lambda g: (g[0] is not carriers.base, bool((g[1].integers() >= 0).all())))
+    named = [(*each, each[1].integers() < 0) for each in givers if len(each[1])]
+    named.sort(key=lambda each: (each[0] is not carriers.base, not each[3].any()))
     pool: list[Strings] = []
     source = np.full(len(starts), -1)  # each sentence's id among all the inputs' ids
-    for carrier, given, sentences in givers if carriers.base else _not_outvoted(givers):
+    for carrier, given, sentences, is_name in named if carriers.base else _not_outvoted(named):
         items, is_open = carrier.sentence_at[sentences], source < 0
         is_first = np.append(True, items[1:] != items[:-1])
-        lost["# sent_id"] += int(
-            np.count_nonzero(~is_first & is_open[items] & (given.integers() < 0))
-        )
-        own = np.searchsorted(items, np.arange(len(starts)), side="right") - 1
+        lost["# sent_id"] += int(np.count_nonzero(~is_first & is_open[items] & is_name))
+        edges = group_bounds(items, len(starts))
+        own = edges[1:] - 1
         is_named = (
             is_open & (own >= 0) & (starts < carrier.source.sentence_spans[1][sentences[own]])
         )
         # Of joined sentences, the first gives the id.
-        own = np.where(
-            items[own] == np.arange(len(starts)), np.searchsorted(items, items[own]), own
-        )
+        own = np.minimum(own, edges[:-1])
         source[is_named] = own[is_named] + sum(map(len, pool))
         pool.append(given)
         if source.min() >= 0:
             break
     source = source[np.maximum.accumulate(np.where(source >= 0, np.arange(len(starts)), 0))]
-    ids = ids.replaced(source >= 0, Strings.concatenate(pool)[source[source >= 0]])
+    ids = Strings.concatenate([*pool, Strings.whole(b"")])[source]
     parts = ranks_in_group(source)
     later = np.flatnonzero((parts > 0) & (source >= 0))
-    ids = ids.replaced(later, join(ids[later], "-", _spelled(parts[later] + 1)))
+    ids = ids.replaced(later, join(ids[later], "-", Strings.of_numbers(parts[later] + 1)))
     if gold := carriers.gold:
         given, sentences = _ids_of(gold)
         ids = ids.replaced(gold.sentence_at[sentences], given)
@@ -72,28 +69,25 @@ def propose_ids(carriers: Carriers, words: Words, lost: Counter[str]) -> Propose
 
 def _not_outvoted(givers: list[_Giver]) -> Iterator[_Giver]:
     """Without the names that most inputs have otherwise, as after a lost repeat of a sentence."""
-    if not givers:
+    if len(givers) < 2 or not any(is_name.any() for *_, is_name in givers):
+        yield from givers
         return
-    items = np.concatenate([carrier.sentence_at[sentences] for carrier, _, sentences in givers])
-    ids = Strings.concatenate([given for _, given, _ in givers])
-    ballots, is_name = number(items, ids.hashes()), ids.integers() < 0
+    items = np.concatenate([carrier.sentence_at[sentences] for carrier, _, sentences, _ in givers])
+    ballots = equal_rows(items, np.concatenate([each[1].hashes() for each in givers]))[1]
+    is_name = np.concatenate([each[3] for each in givers])
     votes = np.bincount(ballots, is_name)[ballots]
     has_majority = np.bincount(items, 2 * votes > len(givers))[items] > 0
     is_kept = ~(is_name & has_majority) | (2 * votes > len(givers))
-    parts = np.split(is_kept, np.cumsum([len(given) for _, given, _ in givers]))
-    for (carrier, given, sentences), kept in zip(givers, parts, strict=False):
+    parts = np.split(is_kept, np.cumsum([len(each[1]) for each in givers]))
+    for (carrier, given, sentences, is_name), kept in zip(givers, parts, strict=False):
         if kept.any():
-            yield carrier, given[kept], sentences[kept]
+            yield carrier, given[kept], sentences[kept], is_name[kept]
 
 
 def _ids_of(carrier: Carrier) -> tuple[Strings, Int64]:
     comments = carrier.lines.comments
     rows = comments.has_key("sent_id") & (comments.values.sizes > 0)
     return comments.values[rows], comments.sentences[rows]
-
-
-def _spelled(numbers: Int64) -> Strings:
-    return Strings.of(map(str, numbers.tolist()))
 
 
 class SentenceIds:
@@ -111,7 +105,7 @@ class SentenceIds:
         """A sentence's number in the output is its id if it has none, and follows a taken one."""
         ids, numbers = proposed.ids, np.arange(len(proposed.ids)) + len(self._used) + 1
         missing = ids.sizes == 0
-        ids = ids.replaced(missing, _spelled(numbers[missing]))
+        ids = ids.replaced(missing, Strings.of_numbers(numbers[missing]))
         while True:
             hashes = ids.hashes()
             is_taken = _is_in(self._reserved, hashes) & ~proposed.is_corrected
@@ -120,8 +114,12 @@ class SentenceIds:
                 hashes.sort()
                 self._used = np.insert(self._used, np.searchsorted(self._used, hashes), hashes)
                 return ids
-            ids = ids.replaced(is_taken, join(ids[is_taken], "-", _spelled(numbers[is_taken])))
+            ids = ids.replaced(
+                is_taken, join(ids[is_taken], "-", Strings.of_numbers(numbers[is_taken]))
+            )
 
 
 def _is_in(ordered: Int64, values: Int64) -> Mask:
-    return np.asarray(np.searchsorted(ordered, values) < np.searchsorted(ordered, values, "right"))
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)

@@ -42,14 +42,16 @@ def vote_misc(
     if gold:
         is_written = gold.in_result(gold.source.is_written("misc"))
         is_open[:-1] = ~np.repeat(is_written, 2 * np.diff(words.offsets))
-    tokens = np.flatnonzero(words.opens_token)
-    token_lines = 2 * tokens + ~words.multiword[tokens]
+    tokens = np.flatnonzero(words.opens_token & is_unspaced)
+    unspaced = 2 * tokens + ~words.multiword[tokens]
     lacks_space = np.zeros(n_items + 1, bool)
-    lacks_space[token_lines] = is_unspaced[tokens]
+    lacks_space[unspaced] = True
 
     proposals, respelled, unplaced = [], [], []
-    spanning = spanning_keys(carriers.voters)
-    for carrier in carriers.all:
+    # The inputs' own SpaceAfter tells only where it stands among other attributes.
+    has_other = any({*each.lines.attributes.keys.names} - {"SpaceAfter"} for each in carriers.all)
+    spanning = spanning_keys(carriers.voters) if has_other else {}
+    for carrier in carriers.all if has_other else ():
         entries, keys, own_words, _ = carrier.lines.attributes
         if not len(entries):
             continue
@@ -75,22 +77,22 @@ def vote_misc(
             is_dropped[rows] |= np.isin(
                 carrier.source.ends[own_words[rows]], words.ends[new_items // 2]
             )
-            respelled.append(under_one_key(moved, key, new_items).take(is_own[new_items]))
-        proposals.append(own.take(is_kept))
+            respelled.append(under_one_key(moved, key, new_items).only(is_own[new_items]))
+        proposals.append(own.only(is_kept))
         left = np.flatnonzero(~is_kept & ~is_dropped & ~is_spacing)
         left = left[(carrier.source.starts < carrier.source.ends)[own_words[left]]]
         unplaced.append((keys.take(left), carrier.source.starts[own_words[left]]))
-    items = np.flatnonzero(lacks_space)
-    spacing = under_one_key(Strings.repeated(NO_SPACE, len(items)), "SpaceAfter", items)
+    spacing = under_one_key(Strings.repeated(NO_SPACE, len(unspaced)), "SpaceAfter", unspaced)
 
-    winners, _ = vote([*proposals, *respelled, spacing])
+    winners = vote([*proposals, *respelled, spacing], n_items)
     if any(len(positions) for _, positions in unplaced):
         # An attribute is not lost if the token in its place has one with that key.
-        present = winners._replace(items=words.starts[winners.items // 2])
-        names = Strings.concatenate([Strings.of(own.names)[own.codes] for own, _ in unplaced])
-        at = np.searchsorted(words.starts, np.concatenate([p for _, p in unplaced]), "right") - 1
-        counts = is_open[2 * at]
-        count_absent(lost, "{} in MISC", names[counts].column(), words.starts[at[counts]], present)
+        present, asked = winners._replace(items=words.starts[winners.items // 2]), []
+        for keys, positions in unplaced:
+            at = np.searchsorted(words.starts, positions, "right") - 1
+            rows = np.flatnonzero(is_open[2 * at])
+            asked.append((keys.take(rows), words.starts[at[rows]]))
+        count_absent(lost, "{} in MISC", asked, present)
     return winners.strings.grouped(winners.items, n_items, "|")
 
 
@@ -107,14 +109,14 @@ def vote_range_features(carriers: Carriers, words: Words) -> Strings:
         tokens = _same_tokens(carrier, carrier.lines.range_words[rows])
         kept = (tokens >= 0) & (is_open[tokens] | (carrier is gold))
         proposals.append(
-            under_one_key(cells, "", tokens, OVERRULING if carrier is gold else 1).take(kept)
+            under_one_key(cells, "", tokens, OVERRULING if carrier is gold else 1).only(kept)
         )
-    winners, _ = vote(proposals)
+    winners = vote(proposals, len(words.starts))
     return winners.strings.grouped(winners.items, len(words.starts), "|")
 
 
 def _has_key(keys: Column, fits: Callable[[str], bool]) -> Mask:
-    return np.array(list(map(fits, keys.names)), bool)[keys.codes]
+    return np.array(list(map(fits, keys.names)), bool).take(keys.codes)
 
 
 def _same_tokens(carrier: Carrier, own: Int64) -> Int64:

@@ -31,21 +31,23 @@ def vote_spacing(passage: Passage, carriers: Carriers, words: Words, characters:
     if base := carriers.base:
         settle(_by_misc(base, passage.size)[ends])
         settle(_by_text(base, characters)[ends])
-    votes = np.zeros(len(ends), np.int64)
+    votes = np.zeros(passage.size + 1, np.int32)
     for parser in carriers.parsers:
-        votes += _by_misc(parser, passage.size)[ends]
-    settle(votes)
+        votes += _by_misc(parser, passage.size)
+    settle(votes[ends])
     # No comment tells what follows a sentence.
-    is_inner = np.ones(len(ends), bool)
-    is_inner[words.offsets[1:] - 1] = False
+    lasts = words.offsets[1:] - 1
     for parser in carriers.parsers:
-        if not verdicts[is_inner].all():
+        if np.count_nonzero(verdicts) - np.count_nonzero(verdicts[lasts]) < len(ends) - len(lasts):
             settle(_by_text(parser, characters)[ends])
     if len(unknown := np.flatnonzero(verdicts == 0)):
         verdicts[unknown] = _is_within_token(passage, ends[unknown])
     # UD has a space before each paragraph, so one input's mark overrules another's SpaceAfter.
-    lasts, voters = words.offsets[1:] - 1, filter(None, (carriers.gold, *carriers.voters))
-    has_mark = np.array([np.isin(ends[lasts], each.source.marks) for each in voters], bool)
+    voters = [each for each in (carriers.gold, *carriers.voters) if each]
+    has_mark = np.zeros((len(voters), passage.size + 1), bool)
+    for row, each in zip(has_mark, voters, strict=True):
+        row[each.source.marks] = True
+    has_mark = has_mark.take(ends[lasts], axis=1)
     is_unspaced = verdicts > 0
     is_unspaced[lasts[has_mark.any(axis=0) & ~has_mark.all(axis=0)]] = False
     return is_unspaced
@@ -62,7 +64,8 @@ def _by_misc(carrier: Carrier, size: int) -> Integers:
             ends = ends[np.repeat(source.is_written("misc"), np.diff(source.words.offsets))]
         said[ends] = -1001
         said[source.ends[unspaced]] = 1000
-    said[source.starts[source.starts == source.ends]] = -1001
+    if len(source.kept) < len(source.starts):
+        said[source.starts[source.starts == source.ends]] = -1001
     return said
 
 
@@ -83,7 +86,7 @@ def _by_corrected_text(gold: Carrier, names: Sequence[str], characters: bytes) -
     written = comments.values[rows].spacing(np.append(own.starts, -1)[firsts], own.data)[own.stops]
     # A word that was added stands on a part of its neighbour, and is not joined to it by that.
     spelled = Strings.between(characters, words.starts[tokens], words.ends[tokens])
-    is_mended = spelled.hashes() != forms.hashes()
+    is_mended = ~spelled.equals(forms)
     written[(written == 0) & is_mended & np.append(is_mended[1:], False)] = -1
     said = np.zeros(len(characters) + 1, np.int64)
     said[words.ends[tokens]] = written
@@ -92,10 +95,12 @@ def _by_corrected_text(gold: Carrier, names: Sequence[str], characters: bytes) -
 
 def _is_within_token(passage: Passage, positions: Int64) -> Mask:
     """Whether a token without spaces in it runs across each position."""
-    found, names = np.zeros(len(positions), bool), (*passage.names["token"], " ")
+    found, names = np.zeros(len(positions), bool), passage.spelled("token")
     for parse in passage.parses:
         words = np.searchsorted(parse.starts, positions) - 1
-        across = np.flatnonzero((words >= 0) & (np.append(parse.ends, 0)[words] > positions))
-        tokens = parse.columns["token"][words[across]].tolist()
-        found[across] |= np.array([" " not in names[code] for code in tokens], bool)
+        across = np.flatnonzero(words >= 0)
+        across = across[parse.ends[words[across]] > positions[across]]
+        across = across[parse.columns["token"][words[across]] >= 0]
+        tokens = names[parse.columns["token"][words[across]]]
+        found[across] |= tokens.field(" ", 0).sizes == tokens.sizes
     return found

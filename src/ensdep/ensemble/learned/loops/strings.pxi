@@ -1,18 +1,6 @@
-"""Loops over many byte strings. Each string is a row ``(start, stop)`` of ``spans`` in ``data``.
-
-`strings.Strings` makes the spans and keeps them within the data.
-"""
-
-cimport numpy as cnp
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int64_t, uint8_t, uint64_t
-from libc.string cimport memchr, memcmp, memcpy
-
-from ...._decoders.arrays cimport int64s, uint8s
-
-import numpy as np
-
-cnp.import_array()
+# Loops over many byte strings. Each string is a row ``(start, stop)`` of ``spans`` in ``data``.
+#
+# `strings.Strings` makes the spans and keeps them within the data.
 
 cdef struct Span:
     int64_t start
@@ -22,6 +10,8 @@ cdef struct View:
     const char* data
     Py_ssize_t size
     const Span* spans
+    Py_ssize_t n_spans
+    const int32_t* codes  # each row's string, if not NULL; a negative one counts from the end
     Py_ssize_t step  # 0 where one string serves every row
 
 cdef enum:
@@ -119,18 +109,36 @@ def filled_fields(bytes data not None, spans, Py_ssize_t index):
     return found[:count], rows[:count]
 
 
+def partition(bytes data not None, spans, char separator):
+    """The spans of what stands before each string's first separator, and of what after."""
+    result = np.empty((len(spans), 2), np.int64), np.empty((len(spans), 2), np.int64)
+    cdef const char* text = data
+    cdef const Span* given = spans_of(spans)
+    cdef Span* before = spans_of(result[0])
+    cdef Span* rest = spans_of(result[1])
+    cdef Py_ssize_t i, size = len(spans)
+    with nogil:
+        for i in range(size):
+            before[i] = from_start(text, given[i], separator, 0)
+            rest[i] = Span(min(before[i].stop + 1, given[i].stop), given[i].stop)
+    return result
+
+
 def strip(bytes data not None, spans, bytes removed not None):
     """The spans without any of the `removed` bytes at either end."""
     result = spans.copy()
-    cdef const char* text = data
-    cdef const char* listed = removed
+    cdef const uint8_t* text = data
     cdef Span* out = spans_of(result)
-    cdef Py_ssize_t i, size = len(spans), count = len(removed)
+    cdef Py_ssize_t i, size = len(spans)
+    cdef uint8_t[256] is_removed
+    memset(is_removed, 0, 256)
+    for i in range(len(removed)):
+        is_removed[(<const uint8_t*>removed)[i]] = True
     with nogil:
         for i in range(size):
-            while out[i].start < out[i].stop and memchr(listed, text[out[i].start], count):
+            while out[i].start < out[i].stop and is_removed[text[out[i].start]]:
                 out[i].start += 1
-            while out[i].start < out[i].stop and memchr(listed, text[out[i].stop - 1], count):
+            while out[i].start < out[i].stop and is_removed[text[out[i].stop - 1]]:
                 out[i].stop -= 1
     return result
 
@@ -151,21 +159,71 @@ def starts_with(bytes data not None, spans, bytes prefix not None):
     return result.view(bool)
 
 
+cdef inline uint64_t mixed_in(uint64_t state, uint64_t value) noexcept nogil:
+    state = (state ^ value) * MIX
+    state = (state ^ state >> 32) * 0xD6E8FEB86659FD93ULL
+    return state ^ state >> 32
+
+
 def hashes(bytes data not None, spans):
-    """63 bits of each string's FNV-1a hash, which is the same on every platform."""
+    """63 bits of a hash of each string."""
     result = np.empty(len(spans), np.int64)
-    cdef const char* text = data
+    cdef const uint8_t* text = data
     cdef const Span* given = spans_of(spans)
     cdef Py_ssize_t i, at, size = len(spans)
     cdef int64_t* out = int64s(result, size)
-    cdef uint64_t value
+    cdef uint64_t state, eight
     with nogil:
         for i in range(size):
-            value = 0xCBF29CE484222325ULL
-            for at in range(given[i].start, given[i].stop):
-                value = (value ^ <uint8_t>text[at]) * 0x100000001B3ULL
-            out[i] = <int64_t>((value ^ value >> 63) & 0x7FFFFFFFFFFFFFFFULL)
+            at, state = given[i].start, mixed_in(1, given[i].stop - given[i].start)
+            while at + 8 <= given[i].stop:
+                memcpy(&eight, text + at, 8)
+                at, state = at + 8, mixed_in(state, eight)
+            eight = 0
+            for at in range(at, given[i].stop):
+                eight = eight << 8 | text[at]
+            out[i] = <int64_t>(mixed_in(state, eight) >> 1)
     return result
+
+
+cdef inline bint are_equal(const char* one, Span a, const char* other, Span b) noexcept nogil:
+    return a.stop - a.start == b.stop - b.start and (
+        memcmp(one + a.start, other + b.start, a.stop - a.start) == 0
+    )
+
+
+def equal(bytes data not None, spans, bytes other_data not None, other_spans):
+    """Whether each string is the same as the other one in its row."""
+    result = np.empty(len(spans), bool)
+    cdef const char* one = data
+    cdef const char* other = other_data
+    cdef Py_ssize_t i, size = len(spans)
+    cdef const Span* ours = spans_of(spans)
+    cdef const Span* theirs = <Span*>int64s(other_spans, 2 * size)
+    cdef uint8_t* out = flags(result, size)
+    with nogil:
+        for i in range(size):
+            out[i] = are_equal(one, ours[i], other, theirs[i])
+    return result
+
+
+def decimals(numbers):
+    """The data and spans of numbers from 0 on, in digits."""
+    cdef Py_ssize_t i, at, size = len(numbers)
+    cdef const int64_t* number = int64s(numbers, size)
+    cdef bytes data = bytes(20 * size + 2)
+    result = np.empty((size, 2), np.int64)
+    cdef char* text = data
+    cdef Span* out = spans_of(result)
+    cdef uint64_t rest
+    with nogil:
+        for i in range(size):
+            at, rest = 20 * i + 20, number[i]
+            while rest or at == 20 * i + 20:
+                at -= 1
+                text[at], rest = <char>(c'0' + rest % 10), rest // 10
+            out[i] = Span(at, 20 * i + 20)
+    return data, result
 
 
 def integers(bytes data not None, spans):
@@ -188,26 +246,33 @@ def integers(bytes data not None, spans):
 
 
 def join(list columns, Py_ssize_t size, bytes between not None, bytes end not None):
-    """Each row of the ``(data, spans)`` columns as one string, and `end` after it.
+    """Each row of the ``(data, spans, codes or None)`` columns as one string, and `end` after it.
 
     A column of one string serves every row. Returns the bytes and the spans, which lack `end`.
     """
     cdef View[MAX_COLUMNS] views
     cdef Py_ssize_t i, k, total = 0, width = len(columns), gap = len(between), tail = len(end)
-    if not 0 < width <= MAX_COLUMNS or any([len(each[1]) not in (1, size) for each in columns]):
-        raise ValueError("expected a few columns of one length")
-    for k, (data, spans) in enumerate(columns):
-        views[k] = View(<bytes?>data, len(data), spans_of(spans), len(spans) == size)
+    if not 0 < width <= MAX_COLUMNS:
+        raise ValueError("expected a few columns")
+    for k, (data, spans, codes) in enumerate(columns):
+        if codes is None and len(spans) not in (1, size):
+            raise ValueError("expected columns of one length")
+        views[k] = View(
+            <bytes?>data, len(data), spans_of(spans), len(spans), int32s(codes, size),
+            len(spans) == size,
+        )
     result = np.empty((size, 2), np.int64)
     cdef Span* out = spans_of(result)
     cdef Span span
     cdef const char* separator = between
     cdef const char* ending = end
-    with nogil:
-        for k in range(width):
-            for i in range(size):
-                span = views[k].spans[i * views[k].step]
-                total += span.stop - span.start
+    cdef const View* view
+    for k in range(width):
+        with nogil:
+            i = total_size(views[k], size)
+        if i < 0:
+            raise IndexError("a code stands for no string")
+        total += i
     cdef bytes joined = PyBytes_FromStringAndSize(NULL, total + size * (gap * (width - 1) + tail))
     cdef char* first = joined
     cdef char* at = first
@@ -216,16 +281,63 @@ def join(list columns, Py_ssize_t size, bytes between not None, bytes end not No
         for i in range(size):
             out[i].start = at - first
             for k in range(width):
-                span = views[k].spans[i * views[k].step]
+                view = &views[k]
+                span = view.spans[row_in(view, i)]
                 at = put(at, separator, gap if k else 0)
-                if span.stop - span.start <= 16 <= min(last - at, views[k].size - span.start):
+                if span.stop - span.start <= 64 <= min(last - at, view.size - span.start):
                     # One wide move is faster than a call for the exact size.
-                    memcpy(at, views[k].data + span.start, 16)
+                    memcpy(at, view.data + span.start, 64)
                     at += span.stop - span.start
                 else:
-                    at = put(at, views[k].data + span.start, span.stop - span.start)
+                    at = put(at, view.data + span.start, span.stop - span.start)
             out[i].stop = at - first
             at = put(at, ending, tail)
+    return joined, result
+
+
+cdef inline Py_ssize_t row_in(const View* view, Py_ssize_t row) noexcept nogil:
+    if view.codes:
+        return view.codes[row] + view.n_spans * (view.codes[row] < 0)
+    return row * view.step
+
+
+cdef Py_ssize_t total_size(View view, Py_ssize_t n_rows) noexcept nogil:
+    """-1 if a code is out of range."""
+    cdef Py_ssize_t i, row, total = 0
+    for i in range(n_rows):
+        row = row_in(&view, i)
+        if not is_below(row, view.n_spans):
+            return -1
+        total += view.spans[row].stop - view.spans[row].start
+    return total
+
+
+def grouped(bytes data not None, spans, owners, Py_ssize_t n_owners, bytes separator not None):
+    """The data and spans of each owner's strings joined, with ``_`` for one that has none."""
+    cdef Py_ssize_t i, size = len(spans), gap = len(separator), total = 64 + size * gap
+    cdef const Span* given = spans_of(spans)
+    cdef const int64_t* owner = int64s(owners, size)
+    for i in range(size):
+        if not (owner[i - 1] if i else 0) <= owner[i] < n_owners:
+            raise ValueError("expected owners in order")
+        total += given[i].stop - given[i].start
+    cdef bytes joined = b"_" * total
+    result = np.empty((n_owners, 2), np.int64)
+    cdef Span* out = spans_of(result)
+    cdef const char* text = data
+    cdef const char* between = separator
+    cdef char* first = joined
+    cdef char* at = first + 1
+    with nogil:
+        for i in range(n_owners):
+            out[i] = Span(0, 1)
+        for i in range(size):
+            if i and owner[i] == owner[i - 1]:
+                at = put(at, between, gap)
+            else:
+                out[owner[i]].start = at - first
+            at = put(at, text + given[i].start, given[i].stop - given[i].start)
+            out[owner[i]].stop = at - first
     return joined, result
 
 
@@ -237,20 +349,37 @@ cdef inline char* put(char* at, const char* source, Py_ssize_t size) noexcept no
     return at + size
 
 
-def occurrences(codes):
-    """How many earlier entries have each one's code, which is a small number from 0."""
-    cdef Py_ssize_t i, size = len(codes)
-    if codes.min(initial=0) < 0:
-        raise ValueError("expected codes from 0")
-    counts, result = np.zeros(codes.max(initial=0) + 1, np.int64), np.empty(size, np.int64)
-    cdef const int64_t* code = int64s(codes, size)
-    cdef int64_t* count = int64s(counts, 0)
-    cdef int64_t* out = int64s(result, size)
+def equal_rows(*columns):
+    """For each row of the columns: how many equal rows stand before it, and the first of them."""
+    cdef Py_ssize_t i, k, slot, size = len(columns[0]), width = len(columns)
+    cdef Py_ssize_t mask = (<Py_ssize_t>2 << int(size).bit_length()) - 1
+    cdef const int64_t* values[MAX_COLUMNS]
+    if width > MAX_COLUMNS:
+        raise ValueError("expected a few columns")
+    arrays = [np.ascontiguousarray(each, np.int64) for each in columns]
+    for k in range(width):
+        values[k] = int64s(arrays[k], size)
+    result, table = np.empty((2, size), np.int64), np.zeros(mask + 1, np.int64)
+    cdef int64_t* rank = int64s(result, 2 * size)
+    cdef int64_t* first = rank + size
+    cdef int64_t* latest = int64s(table, mask + 1)  # rows, from 1
+    cdef uint64_t state
     with nogil:
         for i in range(size):
-            out[i] = count[code[i]]
-            count[code[i]] += 1
-    return result
+            state = 0
+            for k in range(width):
+                state = mixed_in(state, values[k][i])
+            slot, k = state & mask, 0
+            while latest[slot] and k < width:
+                if values[k][latest[slot] - 1] == values[k][i]:
+                    k += 1
+                else:
+                    slot, k = (slot + 1) & mask, 0
+            rank[i], first[i] = 0, i
+            if latest[slot]:
+                rank[i], first[i] = rank[latest[slot] - 1] + 1, first[latest[slot] - 1]
+            latest[slot] = i + 1
+    return result[0], result[1]
 
 
 def spacing(bytes data not None, spans, positions, bytes characters not None):
