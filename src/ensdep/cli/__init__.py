@@ -40,12 +40,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run ``ensdep`` with these arguments, and return its exit code."""
     if sys.stdout is None:  # closed by the caller, or under pythonw
         sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
-    if argv is None:  # the process is ours, and no collection need visit what it has imported
-        gc.freeze()
     _allow_many_files()
     try:
         with stopping_on_signals(), _warnings_on_stderr():
-            _run(list(sys.argv[1:] if argv is None else argv))
+            _run(list(sys.argv[1:] if argv is None else argv), owns_process=argv is None)
             sys.stdout.flush()
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else FAILED
@@ -69,7 +67,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _run(argv: list[str]) -> None:
+def _run(argv: list[str], *, owns_process: bool) -> None:
+    if owns_process:  # no collection need visit what is imported, either now or later
+        gc.disable()
     parser = Parser(
         prog="ensdep",
         description="One better dependency parse from several parsers.",
@@ -91,6 +91,9 @@ def _run(argv: list[str]) -> None:
         )
         module.add_arguments(command)
         if chosen:
+            if owns_process:
+                gc.freeze()
+                gc.enable()
             # Files may come before, between and after options. That parser loses `--`.
             parse = command.parse_args if "--" in argv else command.parse_intermixed_args
             module.run(parse(argv[1:]))

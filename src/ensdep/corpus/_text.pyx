@@ -28,7 +28,13 @@ cdef extern from *:
     #undef CYTHON_INLINE
     #define CYTHON_INLINE inline __attribute__((always_inline))
     #endif
+    #if defined(__GNUC__)
+    #define prefetch(address) __builtin_prefetch(address)
+    #else
+    #define prefetch(address) ((void)(address))
+    #endif
     """
+    void prefetch(const void* address) noexcept nogil
 
 include "formats/buffers.pxi"
 include "formats/lines.pxi"

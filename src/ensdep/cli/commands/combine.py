@@ -8,7 +8,6 @@ or --json puts a report there. A summary goes to standard error.
 import argparse
 import os
 import shlex
-import subprocess
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -133,4 +132,8 @@ def _questions(args: argparse.Namespace, summary: Summary) -> str | None:
         words += [f"--{name}", value] if (value := getattr(args, name)) else []
     words += ["--lenient"] * args.lenient + ["--multiple-roots"] * (not args.single_root)
     words += ["--words", "100", "-o", "questions.html"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    if os.name != "nt":
+        return shlex.join(words)
+    from subprocess import list2cmdline
+
+    return list2cmdline(words)

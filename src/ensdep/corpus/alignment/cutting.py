@@ -128,8 +128,9 @@ class Cutter:
         last = min(reach, placement.size) - least // 2
         if placement.has_ended and last < least:
             return placement.size
-        places = np.sort(np.concatenate([s for s, _ in found[: None if self._base is None else 1]]))
-        places = places[(places >= least) & (places <= last)]
+        breaks = [starts for starts, _ in found[: None if self._base is None else 1]]
+        places = np.concatenate([each[(each >= least) & (each <= last)] for each in breaks])
+        places.sort(kind="stable")
         starts, ends = self._whole
         is_allowed = ends[np.searchsorted(starts, places + self._start) - 1] <= places + self._start
         n_across = np.zeros(len(places), np.int64)
@@ -137,12 +138,11 @@ class Cutter:
             outline, placed = placement.outline(k), np.flatnonzero(firsts < stops)
             if outline.tokens and len(placed):
                 own = placed[np.maximum(np.searchsorted(firsts[placed], places) - 1, 0)]
-                is_across = (firsts[own] < places) & (places < stops[own])
-                inner, edges = outline.breaks[own] + places - firsts[own], outline.tokens.edges
-                is_allowed &= ~is_across | (
-                    edges.take(edges.searchsorted(inner), mode="clip") == inner
-                )
-                n_across += is_across
+                across = np.flatnonzero((firsts[own] < places) & (places < stops[own]))
+                own, edges = own[across], outline.tokens.edges
+                inner = outline.breaks[own] + places[across] - firsts[own]
+                is_allowed[across] &= edges.take(edges.searchsorted(inner), mode="clip") == inner
+                n_across[across] += 1
         if not is_allowed.any():
             return placement.size if placement.has_ended and reach >= placement.size else None
         return int(places[is_allowed][n_across[is_allowed].argmin()])

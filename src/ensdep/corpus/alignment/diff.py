@@ -119,6 +119,6 @@ def locate(runs: Runs, starts: Int64, stops: Int64) -> Int64:
     """Where each of our spans starts in their text, or -1 unless one run holds all of it."""
     if not len(runs):
         return np.full(len(starts), -1, np.int64)
-    run = runs[np.maximum(np.searchsorted(runs[:, 0], starts, side="right") - 1, 0)]
-    is_held = (run[:, 0] <= starts) & (stops <= run[:, 0] + run[:, 2])
-    return np.where(is_held, starts + run[:, 1] - run[:, 0], -1)
+    found = np.maximum(np.searchsorted(runs[:, 0], starts, side="right") - 1, 0)
+    ours, theirs, sizes = runs.T.take(found, axis=1)
+    return np.where((ours <= starts) & (stops <= ours + sizes), starts + theirs - ours, -1)

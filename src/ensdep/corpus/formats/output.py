@@ -5,6 +5,7 @@ import io
 import os
 import stat
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, cast
@@ -12,6 +13,7 @@ from typing import IO, Any, cast
 from ...errors import InputError
 from ..names import path_name
 
+_SYNC_BYTES = 1 << 23
 _LOCKED = "it is read-only, or open in another program"
 
 
@@ -66,6 +68,35 @@ class _Printer:
         return sys.stdout.write(data.decode())
 
 
+class _Synced(io.BufferedWriter):
+    """A file that goes to the disk as it grows, so that there is little to wait for at its end."""
+
+    _n_unsynced = 0
+    _thread: threading.Thread | None = None
+    _error: Exception | None = None
+
+    def write(self, data: Any, /) -> int:
+        if self._n_unsynced >= _SYNC_BYTES and not (self._thread and self._thread.is_alive()):
+            self._n_unsynced, self._thread = 0, threading.Thread(target=self._sync)
+            self._thread.start()
+        self._n_unsynced += (size := super().write(data))
+        return size
+
+    def _sync(self) -> None:
+        try:
+            os.fsync(self.fileno())
+        except (OSError, ValueError) as error:  # the system reports a failure only once
+            self._error = self._error or error
+
+    def sync(self) -> None:
+        self.flush()
+        if self._thread:
+            self._thread.join()
+        self._sync()
+        if self._error:
+            raise self._error
+
+
 @contextmanager
 def _replacing(name: str) -> Iterator[IO[bytes]]:
     try:
@@ -92,13 +123,12 @@ def _replacing(name: str) -> Iterator[IO[bytes]]:
     target = os.path.realpath(name)
     temporary = os.path.join(os.path.dirname(target), f".ensdep-{os.urandom(6).hex()}.part")
     try:
-        with open(temporary, "xb") as file:
+        with _Synced(io.FileIO(temporary, "xb")) as file:
             if mode is not None:
                 with suppress(OSError):  # not every file system has permissions
                     os.chmod(temporary, stat.S_IMODE(mode))
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            file.sync()
         _put_in_place(temporary, target)
     except BaseException:
         with suppress(OSError):

@@ -12,6 +12,7 @@ cdef struct Listing:
     Growing spans, numbers
 
 cdef enum:
+    BATCH = 128
     N_WATCHED = 2
     CELLS = 5  # the first listing after those for each `Kind` of line
     N_LISTINGS = 7
@@ -30,7 +31,7 @@ cdef class FieldReader:
     cdef Lines lines
     cdef int id_column, min_columns
     cdef const uint8_t* multiword
-    cdef bint lists
+    cdef bint lists, reads_tokens
     cdef int[N_WATCHED] watched
     cdef Listing[N_LISTINGS] listings
 
@@ -66,6 +67,7 @@ cdef class FieldReader:
                 request.column, request.spare, request.of_token = columns[i]
                 request.codes, request.names = int32s(codes[i], self.n_words), &self.names[i]
                 self.n_requests += 1
+                self.reads_tokens |= request.of_token
         for chunk in chunks:
             self.lines.text = bytes_of(chunk)
             seek(&self.lines, 0, 0)
@@ -119,39 +121,63 @@ cdef class FieldReader:
         return 0 if kind == WORD else put_int64(&self.listings[kind].numbers, self.word)
 
     cdef int read_chunk(self) except -1 nogil:
+        """Words wait in a batch, which ends with the index that their lines point into."""
         cdef const byte* readable = self.lines.text.start + self.lines.text.size
-        cdef Line line
+        cdef Line[BATCH] batch
+        cdef Line* line = batch
         cdef Kind kind
-        cdef Field field
         cdef Request* request
-        cdef Py_ssize_t i
-        cdef bint is_padded
-        while next_line(&self.lines, &line):
-            kind = kind_of(&line, self.id_column, self.min_columns)
-            if kind == SENTENCE_BREAK or kind == WORD and self.word == self.n_words:
-                continue
-            if self.lists:
+        cdef Py_ssize_t i, count = 0
+        while next_line(&self.lines, line):
+            kind = kind_of(line, self.id_column, self.min_columns)
+            if kind == WORD and self.word < self.n_words:
+                if self.lists:
+                    self.note(WORD, line.text)
+                    for i in range(N_WATCHED):
+                        if not is_blank(field_at(line, self.watched[i])):
+                            self.note(CELLS + i, field_at(line, self.watched[i]))
+                self.word, count = self.word + 1, count + 1
+            elif self.lists and kind != SENTENCE_BREAK and kind != WORD:
                 self.note(kind, line.text)
-                for i in range(N_WATCHED if kind == WORD else 0):
-                    field = field_at(&line, self.watched[i])
-                    if not is_blank(field):
-                        self.note(CELLS + i, field)
-            if kind != WORD and kind != MULTIWORD_TOKEN:
-                continue
-            is_padded = self.lines.at <= self.lines.text.size - 16
-            for i in range(self.n_requests):
-                request = &self.requests[i]
-                field = either(&line, request.column, request.spare)
-                if kind == MULTIWORD_TOKEN:
-                    if request.of_token:
-                        request.token_code = code_of(request.names, field, readable)
-                elif request.of_token and self.multiword[self.word]:
-                    request.codes[self.word] = request.token_code
-                elif is_padded:
-                    request.codes[self.word] = padded_code_of(request.names, field)
+            if count == BATCH or self.lines.next_end == self.lines.last_end or (
+                kind == MULTIWORD_TOKEN and self.reads_tokens
+            ):
+                for i in range(self.n_requests):
+                    request = &self.requests[i]
+                    self.read_column(request, batch, count)
+                    if kind == MULTIWORD_TOKEN and request.of_token:
+                        request.token_code = code_of(
+                            request.names, either(line, request.column, request.spare), readable
+                        )
+                count = 0
+            line = &batch[count]
+        return 0
+
+    cdef int read_column(self, Request* request, Line* batch, Py_ssize_t count) except -1 nogil:
+        """That of the last words. Their slots are fetched at once, as few are in the cache."""
+        cdef const byte* readable = self.lines.text.start + self.lines.text.size
+        cdef const uint8_t* multiword = self.multiword + self.word - count
+        cdef int32_t* codes = request.codes + self.word - count
+        cdef Vocabulary* names = request.names
+        cdef Field[BATCH] fields
+        cdef Py_ssize_t i
+        for i in range(count):
+            fields[i] = field_at(&batch[i], request.column)
+        for i in range(count if request.spare >= 0 else 0):
+            fields[i] = either(&batch[i], request.column, request.spare)
+        if request.of_token or self.lines.at > self.lines.text.size - 16:
+            for i in range(count):
+                if request.of_token and multiword[i]:
+                    codes[i] = request.token_code
                 else:
-                    request.codes[self.word] = code_of(request.names, field, readable)
-            self.word += kind == WORD
+                    codes[i] = code_of(names, fields[i], readable)
+            return 0
+        for i in range(count if names.count > 256 else 0):
+            prefetch(<Entry*>names.table.data + (
+                hash_of(padded_prefix(fields[i]), fields[i]) >> names.shift
+            ))
+        for i in range(count):
+            codes[i] = padded_code_of(names, fields[i])
         return 0
 
 

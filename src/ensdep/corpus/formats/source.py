@@ -16,6 +16,8 @@ from ..names import path_name
 
 PathOrFile = str | os.PathLike[str] | IO[bytes] | IO[str]
 
+_PACKED = b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"  # gzip, bzip2, xz and zstd
+
 
 def is_standard_input(source: object) -> bool:
     return isinstance(source, str) and source == "-"
@@ -145,11 +147,10 @@ class InputFile:
         return stream
 
     def _decoded(self, stream: io.BufferedReader) -> io.BufferedReader:
-        from xopen import xopen
+        if stream.peek().startswith(_PACKED):
+            from xopen import xopen  # which takes as long as reading 10 MB
 
-        unpacked = self._files.enter_context(xopen(stream, "rb", threads=0))
-        if unpacked is not stream:
-            stream = _buffered(unpacked)
+            stream = _buffered(self._files.enter_context(xopen(stream, "rb", threads=0)))
         self._encoding = self._encoding or json.detect_encoding(stream.peek()[:4])
         if self._encoding in ("utf-8", "utf-8-sig"):
             return stream

@@ -162,12 +162,14 @@ def recode(codes, table, partners=None, heads=None, out=None):
     cdef const int64_t* picked = int64s(partners, count)
     cdef const int32_t* present = int32s(heads, count)
     cdef int32_t* new = int32s(out, count)
-    cdef int32_t code
+    cdef int32_t code, is_known
     with nogil:
         for i in range(count):
             at = picked[i] if picked else i
             code = old[at] if <size_t>at < <size_t>n_codes else -1
-            new[i] = lookup[code] if <size_t>code < <size_t>n_names else -1
+            # Blanks come at random, so they get no branch.
+            is_known = -(<size_t>code < <size_t>n_names)
+            new[i] = lookup[code & is_known] | ~is_known if n_names else -1
         for i in range(count if present else 0):
             new[i] |= -(present[i] < 0)
     return out

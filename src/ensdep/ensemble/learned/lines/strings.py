@@ -185,7 +185,7 @@ def join(*columns: Strings | Coded | str, between: str = "", end: str = "") -> S
         else:
             strings, codes, size = each, None, len(each)
         # With room after the last string, the loop can copy each in one wide move.
-        room = bytes(64 * (len(strings.data) < 1 << 14))
+        room = bytes(32 * (len(strings.data) < 1 << 14))
         listed.append((strings.data + room, strings.spans, codes))
     return Strings(*_loops.join(listed, size, between.encode(), end.encode()))
 

@@ -35,6 +35,30 @@ cdef const int64_t* bounds_of(bounds, Py_ssize_t total) except NULL:
     return bound
 
 
+cdef inline Py_ssize_t last_up_to(
+    const int64_t* rising, Py_ssize_t count, int64_t value
+) noexcept nogil:
+    """The index of the last entry that is at most `value`, or else 0."""
+    cdef Py_ssize_t first = 0
+    while count > 1:
+        first += count // 2 * (rising[first + count // 2] <= value)
+        count -= count // 2
+    return first
+
+
+def is_in(rising, values):
+    """Whether each value is among the `rising` ones."""
+    cdef Py_ssize_t i, count = len(rising), size = len(values)
+    result = np.zeros(size, bool)
+    cdef const int64_t* known = int64s(rising, count)
+    cdef const int64_t* value = int64s(values, size)
+    cdef uint8_t* out = flags(result, size)
+    with nogil:
+        for i in range(size if count else 0):
+            out[i] = known[last_up_to(known, count, value[i])] == value[i]
+    return result
+
+
 cdef inline int32_t heaviest(
     const int32_t* values, const double* weights, Py_ssize_t count
 ) noexcept nogil:

@@ -1,16 +1,5 @@
 # Carries the arcs of a parse over to other words.
 
-cdef inline Py_ssize_t last_up_to(
-    const int64_t* rising, Py_ssize_t count, int64_t value
-) noexcept nogil:
-    """The index of the last entry that is at most `value`, or else 0."""
-    cdef Py_ssize_t first = 0
-    while count > 1:
-        first += count // 2 * (rising[first + count // 2] <= value)
-        count -= count // 2
-    return first
-
-
 def match_words(same, our_starts, starts, ends, parents):
     """The fields of `matching.Match`, from the partners that are the `same` word, or -1."""
     cdef Py_ssize_t i, n_ours = len(same), n_theirs = len(starts)

@@ -13,9 +13,12 @@ cdef struct View:
     Py_ssize_t n_spans
     const int32_t* codes  # each row's string, if not NULL; a negative one counts from the end
     Py_ssize_t step  # 0 where one string serves every row
+    char after
+    Py_ssize_t n_after  # 0 or 1
 
 cdef enum:
     MAX_COLUMNS = 16
+    WIDE = 32  # one move of so many bytes is faster than a call for the exact size
 
 
 cdef Span* spans_of(array) except? NULL:
@@ -32,7 +35,9 @@ def split(bytes data not None, spans, char separator):
     cdef const char* text = data
     cdef const Span* given = spans_of(spans)
     cdef Py_ssize_t i = 0, count = 0, size = len(spans), room
-    cdef Span rest = given[0] if size else Span(0, 0)
+    cdef Span rest = Span(0, 0)
+    if size:
+        rest = given[0]
     cdef Span* pieces
     cdef int64_t* owners
     found, owned = np.empty((0, 2), np.int64), np.empty(0, np.int64)
@@ -252,21 +257,21 @@ def join(list columns, Py_ssize_t size, bytes between not None, bytes end not No
     """
     cdef View[MAX_COLUMNS] views
     cdef Py_ssize_t i, k, total = 0, width = len(columns), gap = len(between), tail = len(end)
-    if not 0 < width <= MAX_COLUMNS:
-        raise ValueError("expected a few columns")
+    if not 0 < width <= MAX_COLUMNS or max(gap, tail) > 1:
+        raise ValueError("expected a few columns, and no more than a byte after each")
     for k, (data, spans, codes) in enumerate(columns):
+        after = between if k < width - 1 else end
         if codes is None and len(spans) not in (1, size):
             raise ValueError("expected columns of one length")
         views[k] = View(
             <bytes?>data, len(data), spans_of(spans), len(spans), int32s(codes, size),
-            len(spans) == size,
+            len(spans) == size, (<const char*>after)[0], len(after),
         )
     result = np.empty((size, 2), np.int64)
     cdef Span* out = spans_of(result)
     cdef Span span
-    cdef const char* separator = between
-    cdef const char* ending = end
     cdef const View* view
+    cdef Py_ssize_t n_bytes
     for k in range(width):
         with nogil:
             i = total_size(views[k], size)
@@ -283,15 +288,15 @@ def join(list columns, Py_ssize_t size, bytes between not None, bytes end not No
             for k in range(width):
                 view = &views[k]
                 span = view.spans[row_in(view, i)]
-                at = put(at, separator, gap if k else 0)
-                if span.stop - span.start <= 64 <= min(last - at, view.size - span.start):
-                    # One wide move is faster than a call for the exact size.
-                    memcpy(at, view.data + span.start, 64)
-                    at += span.stop - span.start
+                n_bytes = span.stop - span.start
+                if n_bytes <= WIDE <= min(last - at, view.size - span.start):
+                    memcpy(at, view.data + span.start, WIDE)
                 else:
-                    at = put(at, view.data + span.start, span.stop - span.start)
-            out[i].stop = at - first
-            at = put(at, ending, tail)
+                    memcpy(at, view.data + span.start, n_bytes)
+                # Without a separator, this byte is overwritten, or is the zero that ends the bytes.
+                at[n_bytes] = view.after
+                at += n_bytes + view.n_after
+            out[i].stop = at - first - tail
     return joined, result
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....corpus import Corpus
 from ....corpus.arrays import Int64, Mask
-from .._loops import equal_rows, group_bounds
+from .._loops import equal_rows, group_bounds, is_in
 from ..choices import ranks_in_group
 from ..lines import Strings, join, ranks_among_equal
 from ..passage import Words
@@ -108,8 +108,8 @@ class SentenceIds:
         ids = ids.replaced(missing, Strings.of_numbers(numbers[missing]))
         while True:
             hashes = ids.hashes()
-            is_taken = _is_in(self._reserved, hashes) & ~proposed.is_corrected
-            is_taken |= _is_in(self._used, hashes) | (ranks_among_equal(hashes, is_taken) > 0)
+            is_taken = is_in(self._reserved, hashes) & ~proposed.is_corrected
+            is_taken |= is_in(self._used, hashes) | (ranks_among_equal(hashes, is_taken) > 0)
             if not is_taken.any():
                 hashes.sort()
                 self._used = np.insert(self._used, np.searchsorted(self._used, hashes), hashes)
@@ -117,9 +117,3 @@ class SentenceIds:
             ids = ids.replaced(
                 is_taken, join(ids[is_taken], "-", Strings.of_numbers(numbers[is_taken]))
             )
-
-
-def _is_in(ordered: Int64, values: Int64) -> Mask:
-    if not len(ordered):
-        return np.zeros(len(values), bool)
-    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)
