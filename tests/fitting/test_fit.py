@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from pools import halves, random_gold, scramble, spoil, write_conllu, wsj
 
-from ensdep import Corpus, InputError, aggregate, align, evaluate, fit, read
+from ensdep import Corpus, InputError, InputWarning, aggregate, align, evaluate, fit, read
 from ensdep.ensemble.fitting.logit import _Disputes
 from ensdep.ensemble.fitting.prior import find_prior
 from ensdep.ensemble.fitting.trials import Recipe, Trials, lead
@@ -225,3 +227,13 @@ def test_conll_2018(data, treebank, gain):
     validation, (test, test_gold) = halves(list(files.values()), gold)
     score = evaluate(fit(*validation).aggregate(test), test_gold).las
     assert score >= max(evaluate(parse, test_gold).las for parse in test) + gain
+
+
+def test_a_missing_sentence_is_reported_once(tmp_path):
+    sample = Path(__file__).parents[2] / "examples" / "sample"
+    sentences = (sample / "parser_a.conllu").read_bytes().split(b"\n\n")
+    (tmp_path / "short.conllu").write_bytes(b"\n\n".join(sentences[:3] + sentences[4:]))
+    paths = tmp_path / "short.conllu", sample / "parser_b.conllu", sample / "parser_c.conllu"
+    with pytest.warns(InputWarning) as caught:
+        fit([read(path, lenient=True) for path in paths], read(sample / "gold.conllu"))
+    assert len({str(each.message) for each in caught if "1 sentence " in str(each.message)}) == 1

@@ -1,13 +1,23 @@
 """Warnings about input that is used, but is probably not what its author meant."""
 
+import warnings
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 
 from .._decoders._core import CYCLE, MANY_ROOTS, NO_ROOT
-from ..errors import InputError, warn
+from ..errors import InputError, InputWarning, warn
 from .core import Corpus
 
 _N_LISTED = 5
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """For further work on inputs that have had their warnings."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", InputWarning)
+        yield
 
 
 def warn_of_repeats(names: Sequence[str], origins: Sequence[Hashable]) -> None:

@@ -3,7 +3,6 @@
 import copy
 import io
 import os
-import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,8 +16,9 @@ from ..corpus.folders import is_folder, matched
 from ..corpus.formats.source import PathOrFile, identity
 from ..corpus.inputs import check_parser_count
 from ..corpus.names import path_name
+from ..corpus.notices import without_warnings
 from ..corpus.reading import Reader, joined
-from ..errors import InputError, InputWarning, warn
+from ..errors import InputError, warn
 
 Path = str | os.PathLike[str]
 _Result = TypeVar("_Result")
@@ -294,8 +294,7 @@ class Inputs:
         errors = {}
         for folder in folders:
             try:
-                with warnings.catch_warnings():
-                    warnings.simplefilter("ignore", InputWarning)
+                with without_warnings():
                     runs = map_aligned(id, [self._listings[folder][name]], self.reader, 0, False, 1)
                     deque(runs, 0)
             except InputError as error:

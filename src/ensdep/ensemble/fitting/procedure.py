@@ -9,6 +9,7 @@ from ..._options import check_choice
 from ..._version import __version__
 from ...corpus import Aligned, Corpus, align
 from ...corpus.alignment.pairing import Named, pair, text_of
+from ...corpus.notices import without_warnings
 from ...metrics import Counts, evaluate
 from ..votes import DECODERS, VOTES
 from .model import Ensemble
@@ -44,20 +45,25 @@ def fit_weights(
     best = ranking[0]
 
     start = Recipe(LOG_ODDS, kinds_of_vote[0], decoders[0])
-    bases = _bases(parses, ranking) if base is None else [base]
-    options = ((each, given or align(parses, base=each, warn=False)) for each in bases)
-    chosen_base, trials = max(
-        ((each, Trials(aligned, gold, metric, folds, single_root)) for each, aligned in options),
-        key=lambda option: option[1].in_sample(start) if len(bases) > 1 else 0,
-    )
-    single = cross_validate_single(singles, folds)
-    recipe = _choose_weighting(trials, start, single)
-    for setting, values in (
-        ("weighting", [LOG_ODDS, UNIFORM]),
-        ("votes", kinds_of_vote),
-        ("decoder", decoders),
-    ):
-        recipe = _challenge(trials, recipe, [recipe._replace(**{setting: v}) for v in values])
+    # Each parser has been compared with gold, which says all that differs among them.
+    with without_warnings():
+        bases = _bases(parses, ranking) if base is None else [base]
+        options = ((each, given or align(parses, base=each, warn=False)) for each in bases)
+        chosen_base, trials = max(
+            (
+                (each, Trials(aligned, gold, metric, folds, single_root))
+                for each, aligned in options
+            ),
+            key=lambda option: option[1].in_sample(start) if len(bases) > 1 else 0,
+        )
+        single = cross_validate_single(singles, folds)
+        recipe = _choose_weighting(trials, start, single)
+        for setting, values in (
+            ("weighting", [LOG_ODDS, UNIFORM]),
+            ("votes", kinds_of_vote),
+            ("decoder", decoders),
+        ):
+            recipe = _challenge(trials, recipe, [recipe._replace(**{setting: v}) for v in values])
 
     result, weights = trials.cross_validate(recipe), trials.on_all.weights(recipe.weighting)
     if result.score <= single.score or len(weights) == 1:

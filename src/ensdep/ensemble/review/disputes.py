@@ -1,7 +1,6 @@
 """The words of a combined parse on which the parsers differ, and which of them to ask about."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from ...corpus import Corpus, align, short_names
 from ...corpus.alignment.pairing import Named, pair
 from ...corpus.arrays import Int64, Mask
 from ...corpus.columns import BLANK, shared_names
-from ...errors import InputWarning
+from ...corpus.notices import without_warnings
 from ...metrics.universal import universal_label
 from ..learned.evidence import is_disputed
 from ..learned.status import CELLS, CHECKED, STATUS
@@ -48,9 +47,8 @@ class Disputes:
 
     @cached_property
     def proposals(self) -> dict[str, Proposals]:
-        with warnings.catch_warnings():
-            # Combining has said what the parsers lack, and a corrected typo is no fault of theirs.
-            warnings.simplefilter("ignore", InputWarning)
+        # Combining has said what the parsers lack, and a corrected typo is no fault of theirs.
+        with without_warnings():
             return {
                 name: self._tags(name) if name != "arc" else self._arcs() for name in self.columns
             }
