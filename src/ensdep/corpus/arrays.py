@@ -37,7 +37,7 @@ def word_indices(offsets: Int64, sentences: Int64) -> Int64:
 
 def piece_of(offsets: Int64, index: int) -> int:
     """The piece that holds an index: the sentence of a word, or the word of a character."""
-    return int(np.searchsorted(offsets, index, side="right")) - 1
+    return int(offsets.searchsorted(index, "right")) - 1
 
 
 def first_difference(a: NDArray[Any], b: NDArray[Any]) -> int:

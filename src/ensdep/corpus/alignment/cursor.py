@@ -35,7 +35,7 @@ class Outline(NamedTuple):
         marks = np.zeros(len(text) + 1, np.uint8)
         edges = self.tokens.edges if self.tokens else self.breaks
         for mark, places in (TOKEN_EDGE, edges), (SENTENCE_BREAK, self.breaks):
-            first, last = np.searchsorted(places, [start, start + len(marks)])
+            first, last = places.searchsorted((start, start + len(marks))).tolist()
             marks[places[first:last] - start] = mark
         return Window(text, marks)
 
@@ -112,7 +112,8 @@ class Cursor:
 
     def outline(self, view: View, n_characters: int = 0) -> Outline:
         """The outline of what is held, once that has so many characters or is all that is left."""
-        self._read_on(view.size, n_characters)
+        if view not in self._outlines or len(self._outlines[view].characters) < n_characters:
+            self._read_on(view.size, n_characters)
         if view not in self._outlines:
             self._outlines[view] = view.outline(self.held)
         return self._outlines[view]

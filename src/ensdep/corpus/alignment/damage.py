@@ -58,9 +58,9 @@ class Damage:
     def has(self, kind: str) -> bool:
         return kind in self._kinds
 
-    def add(self, kind: str, count: int, place: str) -> None:
+    def add(self, kind: str, count: int, place: Callable[[], str]) -> None:
         if count > 0:
-            before, first = self._kinds.get(kind, (0, place))
+            before, first = self._kinds.get(kind) or (0, place())
             self._kinds[kind] = before + count, first
 
     def warn(

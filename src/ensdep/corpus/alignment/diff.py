@@ -29,7 +29,7 @@ class Window(NamedTuple):
     @property
     def n_sentences(self) -> int:
         """Those of which it has a part."""
-        return len(self.cut_at(SENTENCE_BREAK)) - 1 if self.text else 0
+        return self.marks[1:-1].tobytes().count(SENTENCE_BREAK) + 1 if self.text else 0
 
     def between(self, start: int, stop: int) -> "Window":
         return Window(self.text[start:stop], self.marks[start : stop + 1])
@@ -119,6 +119,6 @@ def locate(runs: Runs, starts: Int64, stops: Int64) -> Int64:
     """Where each of our spans starts in their text, or -1 unless one run holds all of it."""
     if not len(runs):
         return np.full(len(starts), -1, np.int64)
-    found = np.maximum(np.searchsorted(runs[:, 0], starts, side="right") - 1, 0)
+    found = np.maximum(runs[:, 0].searchsorted(starts, "right") - 1, 0)
     ours, theirs, sizes = runs.T.take(found, axis=1)
     return np.where((ours <= starts) & (stops <= ours + sizes), starts + theirs - ours, -1)

@@ -11,6 +11,7 @@ A position counts from the first sentence that a cursor holds, and one in the te
 
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -240,12 +241,12 @@ class Placement:
         for start, position, size in runs.tolist():
             ours, theirs = (
                 window.between(start, start + size),
-                text.between(position, position + size),
+                text.text[position : position + size],
             )
-            if ours.text != theirs.text:  # in upper and lower case
+            if ours.text != theirs:  # in upper and lower case
                 spans = pairwise(ours.cut_at(SENTENCE_BREAK))
-                starts = [start + a for a, b in spans if ours.text[a:b] != theirs.text[a:b]]
-                damage.add(RESPELLED, len(starts), self._place(index, starts[0]))
+                starts = [start + a for a, b in spans if ours.text[a:b] != theirs[a:b]]
+                damage.add(RESPELLED, len(starts), partial(self._place, index, starts[0]))
         for gap in gaps(runs, len(window.text), len(text.text)):
             self._count_gap(index, gap, window.between(*gap[:2]), settled)
 
@@ -278,10 +279,11 @@ class Placement:
         windows = [theirs, *(each.outline.window(each.start, each.stop) for each in others)]
         n_theirs = min(each.n_sentences for each in windows)
         is_whole = bool(ours.marks[0] == ours.marks[-1] == SENTENCE_BREAK)
-        n_ours, here = max(ours.n_sentences, not is_whole), self._place(index, gap.start)
+        n_ours, here = max(ours.n_sentences, not is_whole), partial(self._place, index, gap.start)
         damage.add(RESPELLED, len(found), here)
         damage.add(EXTRA if is_whole and not n_theirs else OTHER, n_ours - len(found), here)
-        damage.add(MISSING, n_theirs - n_ours, here if settles else self._place(0, gap.their_start))
+        there = here if settles else partial(self._place, 0, gap.their_start)
+        damage.add(MISSING, n_theirs - n_ours, there)
 
     def _span(self, index: int, start: int, stop: int) -> Span:
         done = self.done[index]
