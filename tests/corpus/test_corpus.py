@@ -1,3 +1,4 @@
+import errno
 import gzip
 import io
 import multiprocessing
@@ -232,3 +233,16 @@ def test_a_name_that_is_no_string_is_refused_at_once(tmp_path):
 def test_decoded_heads_outside_their_sentence_are_refused():
     with pytest.raises(InputError, match="sentence 1, word 2: expected a head from 0 to 2"):
         Corpus.from_heads([[2, 0], [0]]).with_decoded(np.array([0, 3, 0], np.int32))
+
+
+def test_a_failed_sync_on_the_way_leaves_no_file(tmp_path, monkeypatch):
+    errors = [OSError(errno.ENOSPC, "No space left on device")]
+
+    def fail_once(_):
+        if errors:
+            raise errors.pop()
+
+    monkeypatch.setattr("os.fsync", fail_once)
+    with pytest.raises(InputError, match="No space"), atomic_output(tmp_path / "out") as file:
+        file.writelines([bytes(1 << 23), b"more"])
+    assert not list(tmp_path.iterdir())

@@ -114,20 +114,31 @@ cdef int pair_forms(
     return 0
 
 
+cdef inline Py_ssize_t pair_level(Side ours, Side theirs, int64_t* partners) noexcept nogil:
+    """Pair the next words while they are plain and have the same spans, and count them."""
+    cdef Py_ssize_t first = ours.at, stop = min(ours.stop, ours.at + theirs.stop - theirs.at)
+    while ours.at < stop and not (
+        start_of(&ours) ^ start_of(&theirs) | end_of(&ours) ^ end_of(&theirs)
+        | ours.multiword[ours.at] | theirs.multiword[theirs.at]
+    ):
+        partners[ours.at] = theirs.at
+        ours.at += 1
+        theirs.at += 1
+    return ours.at - first
+
+
 cdef int pair_range(Side* ours, Side* theirs, int64_t* partners, Growing* table) except -1 nogil:
-    cdef bint has_multiword, is_level
+    cdef Py_ssize_t n_level
     while ours.at < ours.stop and theirs.at < theirs.stop:
-        has_multiword = ours.multiword[ours.at] | theirs.multiword[theirs.at]
-        is_level = start_of(ours) == start_of(theirs) and end_of(ours) == end_of(theirs)
-        if is_level and not has_multiword:
-            partners[ours.at] = theirs.at
-            ours.at += 1
-            theirs.at += 1
+        n_level = pair_level(ours[0], theirs[0], partners)
+        if n_level:
+            ours.at += n_level
+            theirs.at += n_level
         elif is_white_space(theirs, theirs.at) and start_of(theirs) <= start_of(ours):
             theirs.at += 1
         elif is_white_space(ours, ours.at) and start_of(ours) <= start_of(theirs):
             ours.at += 1
-        elif has_multiword:
+        elif ours.multiword[ours.at] | theirs.multiword[theirs.at]:
             pair_stretch(ours, theirs, partners, table)
         elif start_of(ours) > start_of(theirs):
             theirs.at += 1

@@ -31,7 +31,8 @@ class Placed(NamedTuple):
         corpus, text = self.corpus, text_of(self.corpus)
         edges = text.edges if text else np.arange(len(corpus.heads) + 1, dtype=np.int64)
         starts, ends = text.spans if text else (edges[:-1], edges[1:])
-        shift = np.repeat(self.positions - edges[corpus.offsets[:-1]], corpus.lengths)
+        shift = self.positions - edges[corpus.offsets[:-1]]
+        shift = shift[:1] if (shift == shift[:1]).all() else np.repeat(shift, corpus.lengths)
         return starts + shift, ends + shift
 
     def take(self, kept: Mask) -> "Placed":

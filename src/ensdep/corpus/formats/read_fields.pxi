@@ -7,9 +7,10 @@ cdef struct Request:
     int32_t* codes
     Vocabulary* names
 
-# Some lines or cells: where each starts and stops, and the number of its word or sentence.
+# Some lines or cells. All but the words are few and scattered, so they are copied to `data`.
 cdef struct Listing:
-    Growing spans, numbers
+    Growing data, spans
+    Growing places  # where each is in the text, and the words before it
 
 cdef enum:
     BATCH = 128
@@ -51,7 +52,8 @@ cdef class FieldReader:
             free_vocabulary(&self.names[i])
         for i in range(N_LISTINGS):
             PyMem_RawFree(self.listings[i].spans.data)
-            PyMem_RawFree(self.listings[i].numbers.data)
+            PyMem_RawFree(self.listings[i].places.data)
+            PyMem_RawFree(self.listings[i].data.data)
 
     def read(self, tuple chunks, layout, list columns, multiword):
         """The codes of each ``(column, spare, of_token)``, and None for None."""
@@ -77,12 +79,12 @@ cdef class FieldReader:
         return codes
 
     def read_and_list(self, bytes data not None, layout, list columns, multiword, watched):
-        """As `read`, and the spans and numbers of comments, words, ranges and empty nodes.
+        """As `read`, and the data, spans and places of comments, words, ranges and empty nodes.
 
-        Those of the cells that have a value in each of two `watched` columns follow. A number
-        counts the words before. The words themselves have none.
+        Those of the cells that have a value in each of two `watched` columns follow.
         """
         cdef Listing* listing
+        cdef int i
         self.watched, self.lists = watched, True
         make_room(&self.listings[<int>WORD].spans, 16 * len(multiword))
         codes, listed = self.read((data,), layout, columns, multiword), []
@@ -90,8 +92,10 @@ cdef class FieldReader:
         for i in range(<int>COMMENT, N_LISTINGS):
             listing = &self.listings[i]
             spans = hand_over(&listing.spans, listing.spans.size // 8, cnp.NPY_INT64)
-            numbers = hand_over(&listing.numbers, listing.numbers.size // 8, cnp.NPY_INT64)
-            listed.append((spans.reshape(-1, 2), numbers))
+            places = hand_over(&listing.places, listing.places.size // 8, cnp.NPY_INT64)
+            own = data if i == WORD else copy_of(&listing.data)
+            listed.append((own, spans.reshape(-1, 2), places.reshape(-1, 2).T.copy()))
+            listing.data.size = 0
         return codes, listed
 
     def code(self, Py_ssize_t column, bytes lines not None):
@@ -115,10 +119,15 @@ cdef class FieldReader:
         return &self.names[column]
 
     cdef inline int note(self, int kind, Field field) except -1 nogil:
+        cdef Listing* listing = &self.listings[kind]
         cdef int64_t start = field.start - self.lines.text.start
-        put_int64(&self.listings[kind].spans, start)
-        put_int64(&self.listings[kind].spans, start + field.size)
-        return 0 if kind == WORD else put_int64(&self.listings[kind].numbers, self.word)
+        if kind != WORD:
+            put_int64(&listing.places, start)
+            put_int64(&listing.places, self.word)
+            start = listing.data.size
+            put_field(&listing.data, field)
+        put_int64(&listing.spans, start)
+        return put_int64(&listing.spans, start + field.size)
 
     cdef int read_chunk(self) except -1 nogil:
         """Words wait in a batch, which ends with the index that their lines point into."""

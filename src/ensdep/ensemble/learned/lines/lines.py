@@ -7,7 +7,7 @@ import numpy as np
 
 from ...._cached import cached_property
 from ....corpus._text import FieldReader
-from ....corpus.arrays import Int64, Mask, bounds
+from ....corpus.arrays import Int64, Mask
 from ....corpus.columns import Column
 from ....corpus.formats.layouts import CONLLU
 from ....corpus.text import Text
@@ -53,16 +53,16 @@ class Lines:
             text.data, layout, requests, text.multiword, list(map(layout.index, _WATCHED))
         )
         self.codes = {n: own for n, own in zip(columns, codes, strict=True) if own is not None}
-        found = [(Strings(text.data, spans), words) for spans, words in listed]
-        self._comments, self.words = found[0][0], found[1][0]
-        self.ranges, self.range_words = found[2]
-        """The lines of multiword tokens."""
-        self.empty_nodes, self.words_before_empty = found[3]
-        self._cells = dict(zip(_WATCHED, found[4:], strict=True))
-        self._sentence_bounds = bounds(text.sizes)
-
-    def sentences(self, lines: Strings) -> Int64:
-        return np.searchsorted(self._sentence_bounds, lines.starts, side="right") - 1
+        strings = [Strings(data, spans) for data, spans, _ in listed]
+        starts, words = zip(*(places for _, _, places in listed), strict=True)
+        self._comments, self.words, self.ranges, self.empty_nodes = strings[:4]
+        """The ranges are the lines of multiword tokens."""
+        self.range_words: Int64 = words[2]
+        self.words_before_empty: Int64 = words[3]
+        self._cells = {name: (strings[k], words[k]) for k, name in enumerate(_WATCHED, 4)}
+        ends = np.cumsum(text.sizes)
+        self._comment_sentences: Int64 = ends.searchsorted(starts[0], "right")
+        self.empty_node_sentences: Int64 = ends.searchsorted(starts[3], "right")
 
     def field(self, lines: Strings, name: str) -> Strings:
         """A column of some of the lines, with ``_`` if the layout lacks it."""
@@ -90,9 +90,8 @@ class Lines:
         keys = before.strip("# \t").column()
         # "newdoc" and "newdoc id" are one key.
         names = tuple(name[:6] if name[:7].rstrip() in MARKS else name for name in keys.names)
-        return Comments(
-            lines, Column(keys.codes, names), values.strip(" \t"), self.sentences(lines)
-        )
+        keys = Column(keys.codes, names)
+        return Comments(lines, keys, values.strip(" \t"), self._comment_sentences)
 
     @cached_property
     def attributes(self) -> Attributes:

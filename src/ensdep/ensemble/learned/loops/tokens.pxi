@@ -35,12 +35,30 @@ cdef inline bint comes_before(const Cursor* one, const Cursor* other) noexcept n
     return one.end < other.end if one.end != other.end else one.words < other.words
 
 
+cdef Py_ssize_t count_same(const Cursor* cursors, Py_ssize_t n_parses) noexcept nogil:
+    """How many of the next tokens, up to a few, are one word with the same span in every parse."""
+    cdef Py_ssize_t i, k, count = 32
+    cdef Cursor own, first = cursors[0]
+    for k in range(n_parses):
+        own, i = cursors[k], 0
+        count = min(count, own.size - own.at - 1)
+        while i < count and (
+            (own.starts[own.at + i] == first.starts[first.at + i])
+            & (own.ends[own.at + i] == first.ends[first.at + i])
+            & (own.starts[own.at + i] != own.starts[own.at + i + 1])
+            & (own.surface[own.at + i] >= 0)
+        ):
+            i += 1
+        count = i
+    return count
+
+
 def distinct_tokens(list parses):
     """Merge the tokens of parses, each ``(starts, ends, forms, the tokens' forms)``.
 
     Returns the fields of `tokens.Tokens`. Of equal tokens, the first with a form stands for all.
     """
-    cdef Py_ssize_t i, k, total = 0, count = 0, n_parses = len(parses)
+    cdef Py_ssize_t i, k, at, n_same, total = 0, count = 0, n_parses = len(parses)
     scratch = np.empty(n_parses * sizeof(Cursor) // 8 + 1, np.int64)
     of_word = [np.empty(len(each[0]), np.int64) for each in parses]
     cdef Cursor* cursors = <Cursor*>int64s(scratch, 0)
@@ -63,6 +81,19 @@ def distinct_tokens(list parses):
     cdef int32_t* form = int32s(forms, total)
     with nogil:
         while count < total:
+            first = cursors[0]
+            # While all have the same plain tokens, those need no more than a copy.
+            n_same = count_same(cursors, n_parses)
+            for i in range(n_same):
+                k, at = count + i, first.at + i
+                start[k], end[k], form[k] = first.starts[at], first.ends[at], first.surface[at]
+                size[k], words[k], first_word[k] = 1, 0, at
+            for k in range(n_parses if n_same else 0):
+                for i in range(n_same):
+                    cursors[k].token_of[cursors[k].at + i] = count + i
+                cursors[k].stop = cursors[k].at + n_same
+                next_token(&cursors[k])
+            count += n_same
             parse = cursors
             for k in range(1, n_parses):
                 if comes_before(&cursors[k], parse):

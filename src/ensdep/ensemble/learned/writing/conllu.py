@@ -108,9 +108,10 @@ def as_conllu(
     misc = vote_misc(carriers, words, is_unspaced, has_empty_nodes, lost)
     forms, tokens = _forms(passage, words, characters)
 
-    ids, word_misc = _ids(offsets), misc[1::2]
+    ids, word_misc = _ids(offsets), Coded(misc, np.arange(1, len(misc), 2, dtype=np.int32))
     if runner_up_below > 0:
-        word_misc = _with_runners_up(word_misc, annotation, runner_up_below, numbers, labels)
+        longer = _with_runners_up(misc[1::2], annotation, runner_up_below, numbers, labels)
+        word_misc = Coded(longer, word_misc.codes // 2)
     cells = Coded(numbers, ids), forms, *_tags(passage, carriers, words)
     arcs = Coded(numbers, parse.heads), Coded(labels, parse.labels)
     deps = "_" if graph.cells is None else graph.cells

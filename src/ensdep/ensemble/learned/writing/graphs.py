@@ -73,7 +73,7 @@ def carry_graphs(
     for carrier in carriers.all:
         if not len((lines := carrier.lines).empty_nodes):
             continue
-        own = lines.sentences(lines.empty_nodes)
+        own = lines.empty_node_sentences
         items = carrier.sentence_at[own]
         kept = chosen[items] == (having.index(carrier) if carrier in having else -2)
         if carrier is carriers.gold:
