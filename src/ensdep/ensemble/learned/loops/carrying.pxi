@@ -70,6 +70,7 @@ def vote(list sources, Py_ssize_t n_items):
     memory = np.empty(total * sizeof(Proposal) // 8 + 1, np.int64)
     cdef Proposal* proposals = <Proposal*>int64s(memory, 0)
     cdef const int64_t* item = int64s(all_items, 0)
+    cdef Proposal* own
     cdef const char* text
     cdef const Span* spans
     cdef const int64_t* key
@@ -81,9 +82,10 @@ def vote(list sources, Py_ssize_t n_items):
         with nogil:
             for i in range(size):
                 if is_below(item[i], n_items):
-                    proposals[bound[item[i]]] = Proposal(
-                        text, spans[i], key[i], item[i], k, weight[i], NULL, NULL, NULL
-                    )
+                    own = &proposals[bound[item[i]]]
+                    own.data, own.span, own.key, own.item = text, spans[i], key[i], item[i]
+                    own.source, own.weight = k, weight[i]
+                    own.rival = own.last = own.repeat = NULL
                     bound[item[i]] += 1
         item += size
     # Each bound has moved to the end of its item.
