@@ -66,32 +66,25 @@ class Lines:
 
     def field(self, lines: Strings, name: str) -> Strings:
         """A column of some of the lines, with ``_`` if the layout lacks it."""
-        index = self._index(name)
-        return Strings.repeated("_", len(lines)) if index is None else lines.field("\t", index)
+        index = self._layout.index(name)
+        return Strings.repeated("_", len(lines)) if index < 0 else lines.field("\t", index)
 
     def filled(self, lines: Strings, name: str) -> tuple[Strings, Int64]:
         """The cells of a column that have a value, and which of the lines they are in."""
         if lines is self.words and name in self._cells:
             return self._cells[name]
-        index = self._index(name)
-        return lines[:0].filled_fields(0) if index is None else lines.filled_fields(index)
-
-    def _index(self, name: str) -> int | None:
-        """From the nearer end of the line."""
-        layout, index = self._layout, self._layout.index(name)
-        if layout.min_columns == layout.max_columns <= 2 * index:
-            return index - layout.max_columns
-        return index if index >= 0 else None
+        cells = self.field(lines, name)
+        rows = np.flatnonzero(~cells.equals("_") & (cells.sizes > 0))
+        return cells[rows], rows
 
     @cached_property
     def comments(self) -> Comments:
-        lines = self._comments
-        before, values = lines.partition("=")
+        before, values = self._comments.partition("=")
         keys = before.strip("# \t").column()
         # "newdoc" and "newdoc id" are one key.
         names = tuple(name[:6] if name[:7].rstrip() in MARKS else name for name in keys.names)
         keys = Column(keys.codes, names)
-        return Comments(lines, keys, values.strip(" \t"), self._comment_sentences)
+        return Comments(self._comments, keys, values.strip(" \t"), self._comment_sentences)
 
     @cached_property
     def attributes(self) -> Attributes:

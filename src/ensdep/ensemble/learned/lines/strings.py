@@ -87,11 +87,6 @@ class Strings:
         """As ``split(separator)[index]`` on each, but empty where there are too few."""
         return Strings(self.data, _loops.field(self.data, self.spans, ord(separator), index))
 
-    def filled_fields(self, index: int) -> tuple["Strings", Int64]:
-        """The fields between tabs that are neither empty nor ``_``, and their rows."""
-        spans, rows = _loops.filled_fields(self.data, self.spans, index)
-        return Strings(self.data, spans), rows
-
     def partition(self, separator: str) -> tuple["Strings", "Strings"]:
         """What stands before the first separator, and what after."""
         before, after = _loops.partition(self.data, self.spans, ord(separator))
@@ -100,13 +95,9 @@ class Strings:
     def strip(self, removed: str) -> "Strings":
         return Strings(self.data, _loops.strip(self.data, self.spans, removed.encode()))
 
-    def startswith(self, prefix: str) -> Mask:
-        return _loops.starts_with(self.data, self.spans, prefix.encode())
-
     def equals(self, other: "str | Strings") -> Mask:
         """Whether each is one text, or the string in the same row."""
-        if isinstance(other, str):
-            return np.asarray(self.startswith(other) & (self.sizes == len(other.encode())))
+        other = Strings.whole(other.encode()) if isinstance(other, str) else other
         return _loops.equal(self.data, self.spans, other.data, other.spans)
 
     def integers(self) -> Int64:

@@ -63,7 +63,7 @@ cdef _enlarged(array, Py_ssize_t size):
 
 
 def field(bytes data not None, spans, char separator, Py_ssize_t index):
-    """The span of each string's piece with this index, which may count from the end."""
+    """The span of each string's piece with this index."""
     result = np.empty((len(spans), 2), np.int64)
     cdef const char* text = data
     cdef const Span* given = spans_of(spans)
@@ -76,10 +76,6 @@ def field(bytes data not None, spans, char separator, Py_ssize_t index):
 
 
 cdef inline Span piece(const char* text, Span span, char byte, Py_ssize_t n) noexcept nogil:
-    return from_end(text, span, byte, -1 - n) if n < 0 else from_start(text, span, byte, n)
-
-
-cdef inline Span from_start(const char* text, Span span, char byte, Py_ssize_t n) noexcept nogil:
     cdef int64_t at
     for at in range(span.start, span.stop):
         if text[at] == byte:
@@ -87,31 +83,6 @@ cdef inline Span from_start(const char* text, Span span, char byte, Py_ssize_t n
                 return Span(span.start, at)
             n, span.start = n - 1, at + 1
     return span if n == 0 else Span(span.stop, span.stop)
-
-
-cdef inline Span from_end(const char* text, Span span, char byte, Py_ssize_t n) noexcept nogil:
-    cdef int64_t at
-    for at in range(span.stop - 1, span.start - 1, -1):
-        if text[at] == byte:
-            if n == 0:
-                return Span(at + 1, span.stop)
-            n, span.stop = n - 1, at
-    return span if n == 0 else Span(span.start, span.start)
-
-
-def filled_fields(bytes data not None, spans, Py_ssize_t index):
-    """As `field` between tabs, but only those that are neither empty nor ``_``, and their rows."""
-    found, rows = np.empty((len(spans), 2), np.int64), np.empty(len(spans), np.int64)
-    cdef const char* text = data
-    cdef const Span* given = spans_of(spans)
-    cdef Span* out = spans_of(found)
-    cdef Py_ssize_t i, count = 0, size = len(spans)
-    cdef int64_t* row = int64s(rows, size)
-    with nogil:
-        for i in range(size):
-            out[count], row[count] = piece(text, given[i], c'\t', index), i
-            count += out[count].stop - out[count].start > (text[out[count].start] == c'_')
-    return found[:count], rows[:count]
 
 
 def partition(bytes data not None, spans, char separator):
@@ -124,7 +95,7 @@ def partition(bytes data not None, spans, char separator):
     cdef Py_ssize_t i, size = len(spans)
     with nogil:
         for i in range(size):
-            before[i] = from_start(text, given[i], separator, 0)
+            before[i] = piece(text, given[i], separator, 0)
             rest[i] = Span(min(before[i].stop + 1, given[i].stop), given[i].stop)
     return result
 
@@ -146,22 +117,6 @@ def strip(bytes data not None, spans, bytes removed not None):
             while out[i].start < out[i].stop and is_removed[text[out[i].stop - 1]]:
                 out[i].stop -= 1
     return result
-
-
-def starts_with(bytes data not None, spans, bytes prefix not None):
-    result = np.empty(len(spans), np.uint8)
-    cdef const char* text = data
-    cdef const char* wanted = prefix
-    cdef const Span* given = spans_of(spans)
-    cdef Py_ssize_t i, size = len(spans), width = len(prefix)
-    cdef uint8_t* out = uint8s(result, size)
-    with nogil:
-        for i in range(size):
-            out[i] = given[i].stop - given[i].start >= width and (
-                width == 0 or text[given[i].start] == wanted[0]
-                and memcmp(text + given[i].start, wanted, width) == 0
-            )
-    return result.view(bool)
 
 
 cdef inline uint64_t mixed_in(uint64_t state, uint64_t value) noexcept nogil:
@@ -198,17 +153,17 @@ cdef inline bint are_equal(const char* one, Span a, const char* other, Span b) n
 
 
 def equal(bytes data not None, spans, bytes other_data not None, other_spans):
-    """Whether each string is the same as the other one in its row."""
+    """Whether each string is the same as the other one in its row, or as the only other one."""
     result = np.empty(len(spans), bool)
     cdef const char* one = data
     cdef const char* other = other_data
-    cdef Py_ssize_t i, size = len(spans)
+    cdef Py_ssize_t i, size = len(spans), step = len(other_spans) != 1
     cdef const Span* ours = spans_of(spans)
-    cdef const Span* theirs = <Span*>int64s(other_spans, 2 * size)
+    cdef const Span* theirs = <Span*>int64s(other_spans, 2 * size * step)
     cdef uint8_t* out = flags(result, size)
     with nogil:
         for i in range(size):
-            out[i] = are_equal(one, ours[i], other, theirs[i])
+            out[i] = are_equal(one, ours[i], other, theirs[i * step])
     return result
 
 
