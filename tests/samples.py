@@ -37,6 +37,18 @@ def random_scores(rng, n_words, kind, dtype=np.float64):
     return scores.astype(dtype)
 
 
+def nearly_a_tree(rng, n_words, step):
+    """Multiples of `step` that favour one projective tree, and a few other arcs about as much."""
+    scores = rng.normal(-20, 4, (n_words + 1, n_words + 1))
+    words = np.arange(1, n_words + 1)
+    scores[words, random_tree(rng, n_words)] = rng.normal(size=n_words)
+    rivals = rng.choice(words, rng.integers(1, 6))
+    scores[rivals, rng.integers(0, n_words + 1, len(rivals))] = rng.normal(1, 1, len(rivals))
+    scores[0] = np.nan
+    np.fill_diagonal(scores, np.nan)
+    return np.round(scores / step) * step
+
+
 def random_votes(rng, n_parsers, n_words, noise):
     """Projective parses that partly agree. A share `noise` of the heads is then anything."""
     trees = [random_tree(rng, n_words) for _ in range(min(n_parsers, 4))]

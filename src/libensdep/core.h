@@ -213,6 +213,13 @@ void ens_pack(ens_packer *packer, int member, int n_words);
 /* Runs the rest. */
 void ens_finish_packing(ens_packer *packer);
 
+/* repair.c */
+
+/* Turns each word's best head, in `heads`, into the best tree, or leaves them with ENS_FALL_BACK.
+ * `scratch` is that of either decoder. */
+int ens_repair(const ens_sentence *sentence, int projective, double limit,
+               const ens_kernels *kernels, void *scratch, int32_t *heads);
+
 /* decode.c, with mst.c, eisner.c and dpst.c */
 
 /* Writes the HEAD column of a sentence with at least one word. A score that is not below `limit`

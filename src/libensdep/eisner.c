@@ -1,6 +1,6 @@
 /* The best projective tree. The recurrences are two_products.h and recurrences.h in kernels/best.
  *
- * A sentence whose words' best heads already form a tree needs no chart. Most others take the chart
+ * A sentence whose words' best heads nearly form a tree needs no chart. Most others take the chart
  * with two products, and those that are short or tied the one with three. In a float32 batch,
  * sentences go through either chart in groups, one per lane. The rest go one at a time.
  */
@@ -9,19 +9,23 @@
 #define MIN_GROUP_WORDS 3
 #define HARD_STREAK 4 /* sentences in a row that needed a chart, after which the next likely do */
 
-/* Checks the scores. ENS_FALL_BACK unless each word has one best head, and they form a tree. */
+/* Checks the scores. ENS_FALL_BACK unless each word has one best head, and they nearly form a tree.
+ */
 ENS_INLINE int try_best_heads(const ens_sentence *sentence, double limit, int look,
                               ens_workspace *workspace, void *scratch, int32_t *heads)
 {
-    const int n_words = sentence->n_words, most_roots = sentence->single_root ? 1 : n_words;
-    const int status = workspace->kernels->real[sentence->is_double].best_heads(
+    const ens_kernels *const kernels = workspace->kernels;
+    const int n_words = sentence->n_words;
+    const int status = kernels->real[sentence->is_double].best_heads(
         sentence->scores, sentence->stride, n_words, limit, look, heads);
     if (status != ENS_OK) return status;
     int n_roots = 0;
     for (int word = 0; word < n_words; word++) n_roots += heads[word] == 0;
     /* Counting the roots is far quicker than the whole test, and often enough. */
-    if (n_roots < 1 || n_roots > most_roots) return ENS_FALL_BACK;
-    return ens_count_projective_roots(heads, n_words, scratch) ? ENS_OK : ENS_FALL_BACK;
+    if ((n_roots == 1 || (n_roots && !sentence->single_root)) &&
+        !kernels->find_crossing(heads, n_words, 0, scratch, NULL))
+        return ENS_OK;
+    return ens_repair(sentence, 1, limit, kernels, scratch, heads);
 }
 
 /* Short sentences lose more on the way back than they gain. In very long ones, float32 nearly
@@ -54,7 +58,7 @@ int ens_decode_eisner(const ens_sentence *sentence, double limit, ens_workspace 
     const size_t size = ens_eisner_bytes(sentence->n_words, 4 << sentence->is_double);
     void *const scratch = ens_reserve(workspace, ENS_CHART, size);
     if (!scratch) return ENS_NO_MEMORY;
-    /* Random scores nearly always show a crossing within eight words, and mostly within four. */
+    /* Random scores mostly show themselves within four words, and more surely within eight. */
     const int look = sentence->n_words < 24 ? 4 : 8;
     const int status = try_best_heads(sentence, limit, look, workspace, scratch, heads);
     if (status != ENS_FALL_BACK) return status;

@@ -11,6 +11,7 @@ int ens_decode_mst(const ens_sentence *sentence, double limit, ens_workspace *wo
     int status = kernels->best_heads(sentence->scores, sentence->stride, n_words, limit, 0, heads);
     if (status != ENS_OK || ens_is_tree(heads, n_words, sentence->single_root, scratch))
         return status;
+    if (ens_repair(sentence, 0, limit, workspace->kernels, scratch, heads) == ENS_OK) return ENS_OK;
     status = kernels->mst(sentence->scores, sentence->stride, n_words, sentence->single_root,
                           scratch, &workspace->cancellation, heads);
     for (int word = 0; status == ENS_OK && word < n_words; word++)

@@ -19,14 +19,6 @@ ENS_INLINE int lowest_bit(uint64_t bits)
 #endif
 }
 
-/* The place of a lone bit below 2^31, in a form that compilers vectorise. */
-ENS_INLINE uint32_t place_of_bit(uint32_t bit)
-{
-    const float value = (float)(int32_t)bit;
-    memcpy(&bit, &value, sizeof bit);
-    return (bit >> 23) - 127;
-}
-
 /* The first `count` of 64 columns, less column `skip`, which may lie outside them. */
 ENS_INLINE uint64_t columns_but(int count, int skip)
 {
@@ -35,7 +27,7 @@ ENS_INLINE uint64_t columns_but(int count, int skip)
 }
 
 #if defined(__GNUC__)
-#define UNROLL _Pragma("GCC unroll 4")
+#define UNROLL _Pragma("GCC unroll 6")
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define UNROLL

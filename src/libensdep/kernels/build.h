@@ -55,6 +55,18 @@ typedef int16_t i16_element, i16_bits;
 #define u8_load_shifted(p, shift) u8_load(p)
 #define i16_load_shifted(p, shift) i16_load(p)
 
+/* AMD's cores add, compare and take maxima on the same two units. These do the same work on others:
+ * add_aside is add, and if_same is if_equal for numbers other than NaN and -0. */
+#ifndef f32_add_aside
+#define f32_add_aside f32_add
+#endif
+#ifndef f32_if_same
+#define f32_if_same f32_if_equal
+#endif
+#define f64_if_same f64_if_equal
+#define u8_if_same u8_if_equal
+#define i16_if_same i16_if_equal
+
 /* One of the lanes, in every lane. */
 #ifndef f64_spread_lane
 #define f64_spread_lane(v, lane) f64_set(lane_of(v, lane))
@@ -67,7 +79,7 @@ typedef int16_t i16_element, i16_bits;
 #endif
 
 /* four_reach(a, a_step, b, b_step, least) has bit i set if a[i * a_step] + b[i * b_step] >= least,
- * for i below 4. It may read the three elements on either side of each of those. */
+ * for i below 4. */
 #define REACHES(i, a, a_step, b, b_step, least) \
     ((uint64_t)((a)[i * (a_step)] + (b)[i * (b_step)] >= (least)) << i)
 #define f64_four_reach(...)                                                        \
@@ -133,6 +145,7 @@ typedef int16_t i16_element, i16_bits;
 
 #undef FN
 #define TYPE f64
+#include "best/crossing.h"
 #include "sums/sums.h"
 #include "votes/agreement.h"
 #include "scan.h"
@@ -142,10 +155,10 @@ typedef int16_t i16_element, i16_bits;
 const ens_kernels JOIN(ens, ISA) = {
     QUOTE(ISA),
     {
-        {best_heads_f32, eisner_f32, mst_f32, dpst_f32, repeats_scores_f32, two_products_f32,
-         best_label_f32},
-        {best_heads_f64, eisner_f64, mst_f64, dpst_f64, repeats_scores_f64, two_products_f64,
-         best_label_f64},
+        {best_heads_f32, runner_up_f32, eisner_f32, mst_f32, dpst_f32, repeats_scores_f32,
+         two_products_f32, best_label_f32},
+        {best_heads_f64, runner_up_f64, eisner_f64, mst_f64, dpst_f64, repeats_scores_f64,
+         two_products_f64, best_label_f64},
     },
     {
         {u8_lanes, eisner_lanes_u8, dpst_lanes_u8},
@@ -153,6 +166,7 @@ const ens_kernels JOIN(ens, ISA) = {
         {f32_lanes, eisner_lanes_f32, dpst_lanes_f32},
         {f64_lanes, eisner_lanes_f64, dpst_lanes_f64},
     },
+    find_crossing,
     f32_lanes,
     eisner_group,
     two_products_group,

@@ -70,6 +70,14 @@ ENS_INLINE ptrdiff_t ens_second(ens_layout layout, ens_rule rule, ptrdiff_t widt
     return ens_at(layout, rule.second, width - split, start + split);
 }
 
+/* Where the score of the arc from an item's last position to its first waits. In a group's chart it
+ * is a rightward arc of negative width, so that all the arcs into a word are evenly spaced. */
+ENS_INLINE ptrdiff_t ens_leftward(ens_layout layout, ptrdiff_t width, ptrdiff_t start)
+{
+    return layout.start == 1 ? ens_at(layout, ENS_LEFT_ARC, width, start)
+                             : ens_at(layout, ENS_RIGHT_ARC, -width, start + width);
+}
+
 /* A width takes an odd number of cache lines, so that a column spreads over all cache sets. */
 ENS_INLINE ens_layout ens_sentence_layout(int size, int n_planes, int item_size)
 {

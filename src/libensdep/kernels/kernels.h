@@ -59,6 +59,19 @@ ENS_INLINE int ens_should_stop(ens_cancellation *cancellation, int64_t work)
     return cancellation->poll && cancellation->poll(cancellation->context);
 }
 
+/* How many words' arcs cross those of the next word: a third of them with random scores. */
+ENS_INLINE int ens_count_crossing_neighbours(const int32_t *heads, int n_words)
+{
+    int count = 0;
+    for (int word = 2; word <= n_words; word++) {
+        const int before = heads[word - 2], head = heads[word - 1];
+        const int leftward = word - 1 > head, further = head > before;
+        count +=
+            ((before > word) & (leftward | further)) | ((before < word - 1) & leftward & further);
+    }
+    return count;
+}
+
 /* A node of the MST's contraction forest: node w - 1 is word w, and later nodes are cycles. */
 typedef struct ens_node {
     double chosen;                  /* reduced score of the best arc into the node */
@@ -147,10 +160,10 @@ ENS_INLINE int64_t ens_vote_range(int item_size)
     return (int64_t)15 << (item_size == 2 ? 11 : item_size == 4 ? 20 : 49);
 }
 
-/* For eisner_group, or for two_products_group: five vectors and some sets of lanes per item. */
+/* For eisner_group, or for two_products_group: three squares of vectors, and its lists. */
 ENS_INLINE size_t ens_group_bytes(int n_words)
 {
-    const size_t side = n_words + 4, two = side * (side * (5 * 64 + 8) + 640);
+    const size_t side = n_words + 4, two = side * (3 * 64 * side + 512);
     const size_t three =
         ens_lanes_bytes(n_words < ENS_MAX_TRACED_WORDS ? n_words : ENS_MAX_TRACED_WORDS);
     return three > two ? three : two;
@@ -175,9 +188,12 @@ typedef struct ens_group {
 typedef struct ens_real_kernels {
     /* Each word's leftmost best head. ENS_BAD_SCORE if an arc's score is not below `limit`.
      * Unless `look` is 0, ENS_FALL_BACK and no heads for a tie, or if so many first words of a
-     * longer sentence show a crossing. */
+     * longer sentence look random. */
     int (*best_heads)(const void *scores, ptrdiff_t stride, int n_words, double limit, int look,
                       int32_t *heads);
+    /* In the checked row of `word`, the best score of another head that is no better than `head`.
+     */
+    double (*runner_up)(const void *row, int n_words, int word, int head);
     /* ENS_FALL_BACK if the best total is not above -limit. */
     int (*eisner)(const void *scores, ptrdiff_t stride, int n_words, int single_root, double limit,
                   void *scratch, ens_cancellation *cancellation, int32_t *heads);
@@ -254,6 +270,11 @@ typedef struct ens_kernels {
     const char *name;
     ens_real_kernels real[2];  /* float32, float64 */
     ens_lane_kernels lanes[4]; /* by ens_lane_type */
+    /* 0 if the heads form a projective tree. Otherwise 2, and in `words`, unless it is NULL, two
+     * that cannot both keep their heads. `scratch` takes 4 * n_words + 128 bytes, at any alignment.
+     */
+    int (*find_crossing)(const int32_t *heads, int n_words, int single_root, void *scratch,
+                         int32_t *words);
     /* Eisner on `group_size` float32 sentences at most, whose scores have been checked. The rows
      * of each must be readable as far as the longest's, which has three words or more. The result
      * has a bit set for each sentence whose best total is not above -limit, likewise. */

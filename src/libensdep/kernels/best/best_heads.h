@@ -45,23 +45,7 @@ ENS_OUTLINE int FN(all_below)(const T *scores, ptrdiff_t stride, int first, int 
     return !bad;
 }
 
-#ifndef ENSDEP_BEST_HEADS_SHARED
-#define ENSDEP_BEST_HEADS_SHARED
 #define MOST_VECTORS 8
-
-/* Whether the arcs of two neighbours cross. */
-ENS_INLINE int neighbours_cross(const int32_t *heads, int n_words)
-{
-    int crossing = 0;
-    for (int word = 2; word <= n_words; word++) {
-        const int before = heads[word - 2], head = heads[word - 1];
-        const int leftward = word - 1 > head, further = head > before;
-        crossing |=
-            ((before > word) & (leftward | further)) | ((before < word - 1) & leftward & further);
-    }
-    return crossing;
-}
-#endif
 
 /* What the rows so far have shown. A maximum may drop a NaN, but a sum keeps it. */
 typedef struct {
@@ -159,7 +143,8 @@ static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, dou
         else
             FN(scan_long_rows)(scores, stride, n_words, from, to, &seen, heads);
 #undef SCAN
-        if (to > n_words || seen.tied || neighbours_cross(heads, look)) break;
+        if (to > n_words || seen.tied || ens_count_crossing_neighbours(heads, look) > look / 8)
+            break;
     }
     /* Huge scores of both signs can make the sum NaN too, so it only raises a doubt. */
     const uint64_t sound = V(less)(seen.peak, V(set)(limit)) & V(equal)(seen.sum, seen.sum);
@@ -168,4 +153,23 @@ static int FN(best_heads)(const void *matrix, ptrdiff_t stride, int n_words, dou
         return ENS_BAD_SCORE;
     if (!seen.possible) return ENS_NO_TREE;
     return look && (seen.tied || to <= n_words) ? ENS_FALL_BACK : ENS_OK;
+}
+
+static double FN(runner_up)(const void *scores, int n_words, int word, int head)
+{
+    const T *const row = (const T *)scores;
+    const VEC ceiling = V(set)(row[head]), lowest = V(set)(-INFINITY);
+    VEC best = lowest;
+    for (int block = 0; block <= n_words; block += 64) {
+        uint64_t arcs =
+            columns_but(n_words + 1 - block, word - block) & columns_but(64, head - block);
+        for (int at = block; at < smaller(block + 64, n_words + 1); at += LANES, arcs >>= LANES) {
+            const VEC some = V(load_first)(row + at, n_words + 1 - at);
+            const uint64_t better = V(less)(ceiling, some);
+            best = V(max)(best, V(select)(arcs & ~better, some, lowest));
+        }
+    }
+    T lanes[LANES];
+    V(store)(lanes, V(spread_max)(best));
+    return lanes[0];
 }

@@ -15,8 +15,8 @@ ENS_INLINE FN(best_type) FN(best_nothing)(void)
 ENS_INLINE FN(best_type) FN(best_add)(FN(best_type) sum, VEC value, VEC split, int earlier)
 {
     const VEC best = V(best)(sum.value, value);
-    sum.split = earlier ? V(if_equal)(best, value, split, sum.split)
-                        : V(if_equal)(best, sum.value, sum.split, split);
+    sum.split = earlier ? V(if_same)(best, value, split, sum.split)
+                        : V(if_same)(best, sum.value, sum.split, split);
     sum.value = best;
     return sum;
 }

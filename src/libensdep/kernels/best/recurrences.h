@@ -75,7 +75,7 @@ ENS_INLINE void FN(eisner_finish)(T *chart, ens_layout layout, ptrdiff_t width, 
     if (width > 1) FN(eisner_split)(chart, layout, width, start, 1, LABEL(1), 1, &sums);
     const VEC facing = sums.facing.value;
     const VEC right_arc = V(add)(facing, V(load)(cell + ENS_RIGHT_ARC * layout.plane));
-    const VEC left_arc = V(add)(facing, V(load)(cell + ENS_LEFT_ARC * layout.plane));
+    const VEC left_arc = V(add)(facing, V(load)(chart + ens_leftward(layout, width, start)));
     sums.left = FN(best_add)(sums.left, left_arc, LABEL(0), 1);
     sums.right = FN(best_add)(sums.right, right_arc, last, 0);
     const VEC left = sums.left.value, right = sums.right.value;

@@ -18,11 +18,6 @@
  * chart with the same bits, so they all leave the same sentences.
  */
 
-#ifndef ENSDEP_TWO_PRODUCTS_SHARED
-#define ENSDEP_TWO_PRODUCTS_SHARED
-#define ABREAST 4 /* items whose sums share the loads of their first parts */
-#endif
-
 typedef struct {
     VEC under, last_heads;
 } FN(pair);
@@ -33,27 +28,6 @@ ENS_INLINE FN(pair) FN(pair_of)(T under)
     sums.under = V(set)(under);
     sums.last_heads = V(set)(-INFINITY);
     return sums;
-}
-
-/* `first` and `second` are the items that a split leaves, with planes `plane` apart. */
-ENS_INLINE FN(pair) FN(add_split)(FN(pair) sums, const T *first, const T *second, ptrdiff_t plane)
-{
-#define SPLIT(a, b) V(add)(V(load)(first + a * plane), V(load)(second + b * plane))
-    sums.under = V(max)(sums.under, SPLIT(FROM_FIRST, UNDER));
-    sums.last_heads = V(max)(sums.last_heads, SPLIT(BETWEEN, FROM_LAST));
-#undef SPLIT
-    return sums;
-}
-
-ENS_INLINE void FN(complete)(T *item, ptrdiff_t plane, T *last_heads, FN(pair) sums, VEC rightward,
-                             VEC leftward)
-{
-    const VEC between = V(max)(sums.under, sums.last_heads);
-    V(store)(item + FROM_FIRST * plane, V(add)(between, rightward));
-    V(store)(item + BETWEEN * plane, between);
-    V(store)(item + UNDER * plane, sums.under);
-    V(store)(item + FROM_LAST * plane, V(add)(between, leftward));
-    V(store)(last_heads, sums.last_heads);
 }
 
 /* Two sums count as tied within a few units in the last place of the best total, or of the positive

@@ -1,6 +1,18 @@
 /* The two-product chart of one sentence, as [width][plane][start]: a vector holds one width. The
  * planes of the arcs hold their scores at first. */
 
+#define ABREAST 4 /* items whose sums share the loads of their first parts */
+
+/* `first` and `second` are the items that a split leaves, with planes `plane` apart. */
+ENS_INLINE FN(pair) FN(add_split)(FN(pair) sums, const T *first, const T *second, ptrdiff_t plane)
+{
+#define SPLIT(a, b) V(add)(V(load)(first + a * plane), V(load)(second + b * plane))
+    sums.under = V(max)(sums.under, SPLIT(FROM_FIRST, UNDER));
+    sums.last_heads = V(max)(sums.last_heads, SPLIT(BETWEEN, FROM_LAST));
+#undef SPLIT
+    return sums;
+}
+
 /* Takes splits from..to - 1 of the items of ABREAST widths. The sums wait in their own planes. */
 ENS_INLINE void FN(begin_items)(T *chart, ens_layout layout, ptrdiff_t width, ptrdiff_t start,
                                 ptrdiff_t from, ptrdiff_t to)
@@ -40,9 +52,14 @@ ENS_INLINE void FN(complete_width)(T *chart, ens_layout layout, ptrdiff_t size, 
         for (ptrdiff_t split = to; split < width; split++) sums = ADD(split);
         for (ptrdiff_t split = from - 1; split > 0; split--) sums = ADD(split);
 #undef ADD
-        FN(complete)(item, layout.plane, item + LAST_HEADS * layout.plane, sums,
-                     V(load)(item + FROM_FIRST * layout.plane),
-                     V(load)(item + FROM_LAST * layout.plane));
+        const VEC between = V(max)(sums.under, sums.last_heads);
+        T *const rightward = item + FROM_FIRST * layout.plane;
+        T *const leftward = item + FROM_LAST * layout.plane;
+        V(store)(rightward, V(add)(between, V(load)(rightward)));
+        V(store)(leftward, V(add)(between, V(load)(leftward)));
+        V(store)(item + BETWEEN * layout.plane, between);
+        V(store)(item + UNDER * layout.plane, sums.under);
+        V(store)(item + LAST_HEADS * layout.plane, sums.last_heads);
     }
 }
 
@@ -85,7 +102,7 @@ ENS_OUTLINE int FN(backtrack_pairs)(const T *chart, ens_layout layout, int n_wor
         const ptrdiff_t split =
             FN(only_split)(chart + plane + layout.width + start, layout.width,
                            item + plane + 1 - layout.width, 1 - layout.width, width - 1, least);
-        if (!split || between & ((rival < under ? rival : under) >= least)) return ENS_TIED;
+        if (!split || between & ((T)fabs(rival - under) <= margin)) return ENS_TIED;
         heads[start + split - 1] = (int32_t)(start + (width & -last));
         push(end, start, split, 1);
         end += split > 1;

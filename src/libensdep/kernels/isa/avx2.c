@@ -26,11 +26,15 @@ typedef __m256 f32_vec;
 #define f32_store _mm256_storeu_ps
 #define f32_set(x) _mm256_set1_ps((float)(x))
 #define f32_add _mm256_add_ps
+#define f32_add_aside(a, b) _mm256_fmadd_ps(a, f32_set(1), b)
 #define f32_sub _mm256_sub_ps
 #define f32_max _mm256_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)))
 #define f32_if_equal(a, b, yes, no) _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_EQ_OQ))
-#define f32_at_most(a, b) ((uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ)))
+#define f32_if_same(a, b, yes, no) \
+    _mm256_blendv_ps(              \
+        no, yes,                   \
+        _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_castps_si256(a), _mm256_castps_si256(b))))
 #define f32_less(a, b) ((uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ)))
 
 ENS_INLINE __m256 f32_select(uint64_t bits, __m256 a, __m256 b)

@@ -25,12 +25,12 @@ typedef __m512 f32_vec;
 #define f32_store _mm512_storeu_ps
 #define f32_set(x) _mm512_set1_ps((float)(x))
 #define f32_add _mm512_add_ps
+#define f32_add_aside(a, b) _mm512_fmadd_ps(a, f32_set(1), b)
 #define f32_sub _mm512_sub_ps
 #define f32_max _mm512_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ))
 #define f32_if_equal(a, b, yes, no) \
     _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ), no, yes)
-#define f32_at_most(a, b) ((uint64_t)_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ))
 #define f32_less(a, b) ((uint64_t)_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ))
 #define f32_select(bits, a, b) _mm512_mask_blend_ps((__mmask16)(bits), b, a)
 

@@ -28,7 +28,6 @@ typedef float32x4_t f32_vec;
 #define f32_max(a, b) vmaxq_f32(a, b)
 #define f32_equal(a, b) BITS(32, vceqq_f32(a, b))
 #define f32_if_equal(a, b, yes, no) vbslq_f32(vceqq_f32(a, b), yes, no)
-#define f32_at_most(a, b) BITS(32, vcleq_f32(a, b))
 #define f32_less(a, b) BITS(32, vcltq_f32(a, b))
 #define f32_select(bits, a, b) vbslq_f32(MASK(32, bits), a, b)
 #define f32_spread_max(v) vdupq_n_f32(vmaxvq_f32(v))

@@ -21,7 +21,6 @@ typedef float f32_vec;
 #define f32_sub(a, b) ((a) - (b))
 #define f32_equal(a, b) ((uint64_t)((a) == (b)))
 #define f32_if_equal(a, b, yes, no) ((a) == (b) ? (yes) : (no)) /* lane by lane */
-#define f32_at_most(a, b) ((uint64_t)((a) <= (b)))
 #define f32_less(a, b) ((uint64_t)((a) < (b)))
 #define f32_select(bits, a, b) ((bits)&1 ? (a) : (b))
 #define f32_spread_max(v) (v) /* the largest lane, in every lane */

@@ -24,7 +24,6 @@ typedef __m128 f32_vec;
 #define f32_max _mm_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm_movemask_ps(_mm_cmpeq_ps(a, b)))
 #define f32_if_equal(a, b, yes, no) BLEND(ps, _mm_cmpeq_ps(a, b), yes, no)
-#define f32_at_most(a, b) ((uint64_t)_mm_movemask_ps(_mm_cmple_ps(a, b)))
 #define f32_less(a, b) ((uint64_t)_mm_movemask_ps(_mm_cmplt_ps(a, b)))
 
 ENS_INLINE __m128 f32_load_first(const float *p, int count)

@@ -2,9 +2,10 @@
 
 ENS_INLINE __m128 f32_four_apart(const float *p, ptrdiff_t step)
 {
-    const __m128 even = _mm_blend_ps(_mm_loadu_ps(p), _mm_loadu_ps(p + 2 * step - 2), 4);
-    const __m128 three = _mm_blend_ps(even, _mm_loadu_ps(p + step - 1), 2);
-    return _mm_blend_ps(three, _mm_loadu_ps(p + 3 * step - 3), 8);
+    const __m128 low = _mm_blend_ps(_mm_load_ss(p), _mm_broadcast_ss(p + step), 2);
+    const __m128 high =
+        _mm_blend_ps(_mm_broadcast_ss(p + 2 * step), _mm_broadcast_ss(p + 3 * step), 8);
+    return _mm_blend_ps(low, high, 12);
 }
 
 #define f32_four_reach(a, a_step, b, b_step, least) \

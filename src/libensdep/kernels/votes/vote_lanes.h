@@ -15,8 +15,9 @@ static uint64_t FN(eisner_lanes)(const void *matrix, const ens_group *group, voi
         const T *const row = (const T *)matrix + (word + 1) * (size + 1) * LANES;
         VEC top = V(load)(row);
         for (int head = 1; head <= size; head++) top = V(max)(top, V(load)(row + head * LANES));
-        V(store)(lanes.roots + word * LANES, V(regret)(V(load)(row), top));
-        FN(place_arcs)(lanes, word, row + LANES, top);
+        for (int head = 0; head <= size; head++)
+            V(store)(FN(lane_arc)(lanes, word, head - 1),
+                     V(regret)(V(load)(row + head * LANES), top));
     }
     T totals[LANES];
     return FN(decode_lanes)(lanes, group, 1, V(worst), totals);
@@ -47,7 +48,7 @@ static uint64_t FN(dpst_lanes)(const void *matrix, double top, const ens_group *
         const int n_words = group->n_words[lane];
         const int failed = chart[ens_at(layout, ENS_PHRASE, n_words, 0) + lane] == V(worst);
         saturated |= (uint64_t)failed << lane;
-        tops[lane] = push(lanes.stacks + lane * (size + 3), 0, n_words, 0);
+        tops[lane] = push((ens_pending *)lanes.spare + lane * (size + 3), 0, n_words, 0);
     }
     FN(backtrack_lanes)(lanes, group, 1, 0, tops);
     return saturated;
