@@ -74,21 +74,20 @@ ENS_INLINE ptrdiff_t FN(only_split)(const T *first, ptrdiff_t first_step, const 
 }
 
 /* Whether the first four words repeat a score that is no mask. The best tree is then so often tied
- * that two products would be work lost. */
+ * that two products would be work lost. The sentence has at least 20 words. */
 static int FN(repeats_scores)(const void *matrix, ptrdiff_t stride, int n_words, double limit)
 {
     for (int head = 5; head <= n_words; head += LANES) {
-        const int count = smaller(n_words + 1 - head, LANES);
+        const T *const column = (const T *)matrix + smaller(head, n_words + 1 - LANES);
         VEC rows[4];
-        uint64_t repeats = 0;
-        for (int word = 0; word < 4; word++)
-            rows[word] = V(load_first)((const T *)matrix + (word + 1) * stride + head, count);
-        for (int word = 1; word < 4; word++) {
-            uint64_t equal = 0;
-            for (int other = 0; other < word; other++) equal |= V(equal)(rows[other], rows[word]);
-            repeats |= equal & V(less)(V(set)(-limit), rows[word]);
+        uint64_t repeats[4] = {0};
+        for (int word = 0; word < 4; word++) {
+            rows[word] = V(load)(column + (word + 1) * stride);
+            for (int other = 0; other < word; other++)
+                repeats[word] |= V(equal)(rows[other], rows[word]);
         }
-        if (repeats & columns_but(count, -1)) return 1;
+        for (int word = 1; UNLIKELY(repeats[1] | repeats[2] | repeats[3]) && word < 4; word++)
+            if (repeats[word] & V(less)(V(set)(-limit), rows[word])) return 1;
     }
     return 0;
 }
