@@ -35,12 +35,20 @@ ENS_INLINE number times(number a, number b)
     return (number){a.value * b.value, a.exponent + b.exponent};
 }
 
+ENS_INLINE double power_of_two(int exponent)
+{
+    const uint64_t bits = (uint64_t)(exponent + 1023) << 52;
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
 /* Takes a term off what is left of a draw, and says whether the term is more than nothing. */
 ENS_INLINE int take(int wide, number *rest, number term)
 {
     const double gap = term.exponent - rest->exponent;
     const double value = !wide         ? term.value
-                         : gap > -1000 ? ldexp(term.value, (int)fmin(gap, 1000))
+                         : gap > -1000 ? term.value * power_of_two(gap < 1000 ? (int)gap : 1000)
                                        : 0;
     rest->value -= value;
     return value > 0;
