@@ -314,3 +314,16 @@ def test_every_layout_in_memory_gives_the_same_result(dtype, order, step):
         view[1, 12, 4, label] = bad
         with pytest.raises(InputError, match=f"sentence 2 .* word 12, head 4, label {label}"):
             decode_labelled(view, lengths, projective=False, **options)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("n", "n_labels"), [(1, 1), (2, 7), (5, 17), (19, 8)])
+def test_either_layout_finds_each_arcs_best_label(n, n_labels, dtype, simd):
+    scores = np.random.default_rng(n).integers(0, 9, (n + 1, n + 1, n_labels)).astype(dtype)
+    heads = ensdep.mst(scores.max(-1))
+    labels = [0, *scores[range(1, n + 1), heads[1:]].argmax(-1)]
+    for layout in (scores, np.moveaxis(np.moveaxis(scores, 2, 0).copy(), 0, 2)):
+        np.testing.assert_array_equal(decode_labelled(layout, projective=False), [heads, labels])
+        layout[n, 0, 0] = np.nan
+        with pytest.raises(ensdep.InputError, match=f"word {n}, head 0, label 0"):
+            decode_labelled(layout, projective=False)

@@ -39,6 +39,7 @@ from ._core cimport (
     sentence_of,
     shape_faults,
     should_stop,
+    useful_threads,
     widen,
 )
 from .arrays cimport data_of, doubles, int32s, int64s, uint8s

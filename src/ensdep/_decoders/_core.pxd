@@ -36,7 +36,8 @@ cdef extern from "kernels/kernels.h" nogil:
             const void*, ptrdiff_t, int, int, double, void*, Cancellation*, int32_t*
         ) noexcept nogil
         int (*mst)(const void*, ptrdiff_t, int, int, void*, Cancellation*, int32_t*) noexcept nogil
-        double (*best_label)(const void*, const void*, int) noexcept nogil
+        void (*best_labels)(const char*, ptrdiff_t, int, const void*, int, void*) noexcept nogil
+        void (*raise_to)(void*, const void*, double, ptrdiff_t) noexcept nogil
 
     ctypedef struct LaneKernels "ens_lane_kernels":
         int n_lanes
@@ -98,6 +99,7 @@ cdef extern from "core.h" nogil:
 
     Sentence sentence_of "ens_sentence_of"(const Batch*, ptrdiff_t)
     double score_at "ens_score_at"(const Sentence*, int row, int column)
+    int useful_threads "ens_useful_threads"(const Batch*, int, double per_cell, double per_split)
 
     ctypedef struct Masks "ens_masks":
         int count

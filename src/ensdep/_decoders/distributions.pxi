@@ -5,7 +5,6 @@ cdef extern from "core.h" nogil:
     int divergence_task "ens_divergence_task"(void*, Py_ssize_t, Workspace*) noexcept
     int product_task "ens_product_task"(void*, Py_ssize_t, Workspace*) noexcept
     int sample_task "ens_sample_task"(void*, Py_ssize_t, Workspace*) noexcept
-    int useful_threads "ens_useful_threads"(const Batch*, int, double per_cell, double per_split)
 
 
 def moments(

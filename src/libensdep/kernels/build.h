@@ -156,9 +156,9 @@ const ens_kernels JOIN(ens, ISA) = {
     QUOTE(ISA),
     {
         {best_heads_f32, runner_up_f32, eisner_f32, mst_f32, dpst_f32, repeats_scores_f32,
-         two_products_f32, best_label_f32},
+         two_products_f32, best_labels_f32, raise_to_f32},
         {best_heads_f64, runner_up_f64, eisner_f64, mst_f64, dpst_f64, repeats_scores_f64,
-         two_products_f64, best_label_f64},
+         two_products_f64, best_labels_f64, raise_to_f64},
     },
     {
         {u8_lanes, eisner_lanes_u8, dpst_lanes_u8},

@@ -208,7 +208,10 @@ typedef struct ens_real_kernels {
     int (*two_products)(const void *scores, ptrdiff_t stride, int n_words, int single_root,
                         double limit, void *scratch, ens_cancellation *cancellation,
                         int32_t *heads);
-    double (*best_label)(const void *scores, const void *penalties, int n_labels);
+    /* The arcs' scores are `step` bytes apart. */
+    void (*best_labels)(const char *scores, ptrdiff_t step, int n_arcs, const void *penalties,
+                        int n_labels, void *bests);
+    void (*raise_to)(void *bests, const void *scores, double penalty, ptrdiff_t count);
 } ens_real_kernels;
 
 /* Many sentences at a time. `votes` is a square matrix of vectors with the side of the longest

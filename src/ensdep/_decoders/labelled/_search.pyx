@@ -34,6 +34,7 @@ from .._core cimport (
     score_at,
     sentence_of,
     should_stop,
+    useful_threads,
 )
 from ..arrays cimport doubles, int32s, int64s, uint8s
 

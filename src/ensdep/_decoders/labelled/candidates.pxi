@@ -32,25 +32,6 @@ cdef inline const char* labels_of(
     return job.scores + index * job.strides[0] + word * job.strides[1] + head * job.strides[2]
 
 
-cdef inline double item(const TensorJob* job, const void* values, ptrdiff_t at) noexcept nogil:
-    return (<const double*>values)[at] if job.is_double else (<const float*>values)[at]
-
-
-cdef inline double best_free_score(const TensorJob* job, const char* scores) noexcept nogil:
-    return job.kernels.best_label(scores, job.penalties, job.n_labels)
-
-
-cdef inline void raise_to(
-    floating* best, const floating* scores, floating penalty, ptrdiff_t count
-) noexcept nogil:
-    """Keep the larger of each pair, or NaN. The compiler makes vector code of this loop."""
-    cdef floating score
-    cdef ptrdiff_t at
-    for at in range(count):
-        score = scores[at] + penalty
-        best[at] = score if (score > best[at]) | (score != score) else best[at]
-
-
 cdef ptrdiff_t reduce_planes(
     const TensorJob* job, Py_ssize_t index, int n_words, floating* best
 ) noexcept nogil:
@@ -67,8 +48,8 @@ cdef ptrdiff_t reduce_planes(
         best[at] = -INFINITY
     for label in range(job.n_labels):
         for row in range(1 if is_dense else side):
-            raise_to(
-                best + row * width, <const floating*>(plane + row * step), penalties[label],
+            job.kernels.raise_to(
+                best + row * width, plane + row * step, penalties[label],
                 count if is_dense else side,
             )
         plane += job.strides[3]
@@ -91,49 +72,49 @@ cdef void add_arc_scores(Search* search, double largest) noexcept nogil:
 
 
 cdef int list_arcs(
-    const TensorJob* job, Py_ssize_t index, Search* search, void* best
+    const TensorJob* job, Py_ssize_t index, Search* search, floating* best
 ) noexcept nogil:
     """An arc's candidates are its best free label, and the labels in groups that beat that one."""
     cdef Sentence arcs = sentence_of(&job.arcs, index)
-    cdef const char* scores
+    cdef Candidate* candidates = search.candidates
+    cdef double* totals = search.scores
+    cdef double* matrix = search.matrix
     cdef double arc, free, score, largest = 0
-    cdef int word, head, rank, label
-    cdef ptrdiff_t by_word = 1, by_head = 1, side = search.n_words + 1
-    cdef int64_t count = 0
+    cdef int word, head, rank, label, n_grouped = job.n_grouped, side = search.n_words + 1
+    cdef ptrdiff_t by_word = 0, by_head = 1
+    cdef int64_t kept, count = 0
     if job.has_planes:
-        if job.is_double:
-            by_word = reduce_planes(job, index, search.n_words, <double*>best)
-        else:
-            by_word = reduce_planes(job, index, search.n_words, <float*>best)
-        if job.strides[2] != 4 << job.is_double:
+        by_word = reduce_planes(job, index, search.n_words, best)
+        if job.strides[2] != sizeof(floating):
             by_word, by_head = 1, by_word
-    memset(search.matrix, 0, side * side * sizeof(double))
+    memset(matrix, 0, <size_t>side * side * sizeof(double))
     for word in range(1, side):
+        kept, matrix = arcs.fixed[word] if arcs.fixed else -1, matrix + side
+        if not job.has_planes:
+            job.kernels.best_labels(
+                labels_of(job, index, word, 0), job.strides[2], side, job.penalties, job.n_labels,
+                best,
+            )
         for head in range(side):
             if head == word:
                 continue
-            scores, arc = labels_of(job, index, word, head), score_at(&arcs, word, head)
-            if job.has_planes:
-                free = item(job, best, word * by_word + head * by_head)
-            else:
-                free = best_free_score(job, scores)
-                for rank in range(0, job.n_labels * (4 << job.is_double), 64):
-                    prefetch(scores + 8 * job.strides[2] + rank)
+            arc, free = score_at(&arcs, word, head), best[word * by_word + head * by_head]
             if not (arc < INFINITY and free < INFINITY):
                 search.workspace.row, search.workspace.column = word, head
                 return BAD_SCORE
-            if arc == -INFINITY or arcs.fixed and 0 <= arcs.fixed[word] != head:
+            if arc == -INFINITY or 0 <= kept != head:
                 continue
-            search.matrix[word * side + head], largest = arc, max(largest, fabs(arc))
+            matrix[head], largest = arc, max(largest, fabs(arc))
             if free > -INFINITY:
-                search.candidates[count], search.scores[count] = Candidate(head, FREE, 0), free
+                candidates[count], totals[count] = Candidate(head, FREE, 0), free
                 count, largest = count + 1, max(largest, fabs(free))
-            for rank in range(job.n_grouped):
+            for rank in range(n_grouped):
                 label = job.grouped[rank]
-                score = item(job, scores + label * job.strides[3], 0)
+                score = (<const floating*>(
+                    labels_of(job, index, word, head) + label * job.strides[3]
+                ))[0]
                 if score > free:
-                    search.candidates[count] = Candidate(head, label, 0)
-                    search.scores[count] = score
+                    candidates[count], totals[count] = Candidate(head, label, 0), score
                     count, largest = count + 1, max(largest, fabs(score))
         search.starts[word + 1] = count
         if should_stop(&search.workspace.cancellation, search.n_words * (16 + job.n_labels)):
@@ -142,20 +123,22 @@ cdef int list_arcs(
     return OK
 
 
-cdef int best_free_label(const TensorJob* job, const char* scores) noexcept nogil:
-    cdef double score, best = -INFINITY if job.has_planes else best_free_score(job, scores)
+cdef inline int first_best(
+    const char* scores, ptrdiff_t step, const floating* penalties, int n_labels
+) noexcept nogil:
+    cdef floating score, best = -INFINITY
     cdef int other, label = 0
-    if job.has_planes:
-        for other in range(job.n_labels):
-            score = item(job, scores + other * job.strides[3], 0) + item(job, job.penalties, other)
-            if score > best:
-                best, label = score, other
-        return label
-    while label + 1 < job.n_labels and (
-        item(job, scores, label) != best or item(job, job.penalties, label)
-    ):
-        label += 1
+    for other in range(n_labels):
+        score = (<const floating*>(scores + other * step))[0] + penalties[other]
+        label += (other - label) & -<int>(score > best)
+        best = score if score > best else best
     return label
+
+
+cdef int best_free_label(const TensorJob* job, const char* scores) noexcept nogil:
+    if job.is_double:
+        return first_best(scores, job.strides[3], <const double*>job.penalties, job.n_labels)
+    return first_best(scores, job.strides[3], <const float*>job.penalties, job.n_labels)
 
 
 cdef int tensor_task(void* context, Py_ssize_t index, Workspace* workspace) noexcept nogil:
@@ -168,10 +151,13 @@ cdef int tensor_task(void* context, Py_ssize_t index, Workspace* workspace) noex
     workspace.sentence = index
     if not n_words:
         return OK
-    cdef Py_ssize_t for_planes = 2 * (n_words + 1) * (n_words + 1) if job.has_planes else 0
-    if not open_search(&search, &job.rules, workspace, n_words, capacity + for_planes):
+    cdef Py_ssize_t for_bests = (n_words + 1) * (2 * (n_words + 1) if job.has_planes else 1)
+    if not open_search(&search, &job.rules, workspace, n_words, capacity + for_bests):
         return NO_MEMORY
-    cdef int status = list_arcs(job, index, &search, search.scores + capacity)
+    cdef int status = (
+        list_arcs(job, index, &search, search.scores + capacity) if job.is_double
+        else list_arcs(job, index, &search, <float*>(search.scores + capacity))
+    )
     if status == OK:
         status = solve(&search, job.outcomes + index)
     for word in range(1, n_words + 1 if search.best_total > -INFINITY else 0):
@@ -256,6 +242,7 @@ def search_tensor(
     job.grouped, job.n_grouped = int32s(grouped, 0), len(grouped)
     job.heads, job.labels = int64s(heads, size), int64s(labels, size)
     job.outcomes = uint8s(outcomes, count)
+    n_threads = useful_threads(&job.arcs, n_threads, 8 + 0.1 * job.n_labels + 2 * job.n_grouped, 0)
     if run_tasks(tensor_task, &job, count, n_threads, &failure) != OK:
         return failure.sentence, failure.row, failure.column
 
