@@ -57,8 +57,10 @@ def subtract_gold(
     cdef Batch batch
     _arrays = read_batch(&batch, scores, lengths, single_root, None, False)
     cdef Py_ssize_t index, word, at, side = batch.first.n_words + 1, count = batch.n_sentences
-    totals, scratch = np.empty((count,) * batch.batched), np.empty(4 * side, np.int32)
-    sizes = np.empty((count,) * batch.batched, np.int64)
+    cdef cnp.npy_intp[2] shapes = [count, 4 * side]
+    totals = cnp.PyArray_SimpleNew(batch.batched, shapes, cnp.NPY_FLOAT64)
+    sizes = cnp.PyArray_SimpleNew(batch.batched, shapes, cnp.NPY_INT64)
+    scratch = cnp.PyArray_SimpleNew(1, &shapes[1], cnp.NPY_INT32)
     cdef int64_t* n_words = int64s(sizes, count)
     cdef double largest = 0
     cdef double* total = doubles(totals, count)
