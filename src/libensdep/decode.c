@@ -30,8 +30,9 @@ ptrdiff_t ens_plan_decoding(ens_decoding *job, int *n_threads)
 {
     job->chunk_size = 1;
     if (job->batch.n_sentences < 2) return job->batch.n_sentences;
-    const double per_split = job->method == ENS_MST ? 0 : 0.02;
-    job->chunk_size = ens_chunk_size(&job->batch, n_threads, 0.5, per_split);
+    /* Eisner's chart costs as much as DPST's, but a trained parser's scores seldom need it. */
+    static const double per_split[] = {[ENS_MST] = 0, [ENS_EISNER] = 0.002, [ENS_DPST] = 0.02};
+    job->chunk_size = ens_chunk_size(&job->batch, n_threads, 0.3, per_split[job->method]);
     return (job->batch.n_sentences + job->chunk_size - 1) / job->chunk_size;
 }
 

@@ -58,6 +58,18 @@ def test_every_kind_of_call_at_once():
         np.testing.assert_equal(result, expected[index])
 
 
+def test_batches_that_are_large_enough_to_be_shared():
+    scores = np.random.default_rng(2).standard_normal((160, 21, 21, 21), np.float32)
+    arcs = scores[..., 0]
+    for call in (
+        partial(ensdep.decode_labelled, scores, projective=False, unique=[[0]]),
+        partial(ensdep.eisner, arcs, siblings=scores),
+        partial(ensdep.marginals, arcs, siblings=scores, projective=True),
+        partial(ensdep.kbest, arcs, 4, projective=True),
+    ):
+        np.testing.assert_equal(call(threads=2), call())
+
+
 def test_short_calls_hand_workspaces_back_and_forth():
     batch = np.random.default_rng(1).standard_normal((50, 9, 9), np.float32)
     expected = ensdep.eisner(batch).tolist()

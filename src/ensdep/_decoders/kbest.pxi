@@ -87,6 +87,7 @@ def kbest(
     totals, costs = np.zeros((count, k)), np.zeros((count, k))
     job.projective, job.allow_no_tree, job.k = projective, allow_no_tree, k
     job.trees, job.totals, job.costs = int64s(heads, 0), doubles(totals, 0), doubles(costs, 0)
+    n_threads = useful_threads(&job.batch, n_threads, 1 + job.k, 0.02 * job.projective)
     if run_tasks(rank_task, &job, count, n_threads, &failure) != OK:
         raise_failure(&job.batch, &failure, "projective tree" if projective else "tree", "")
     # The search ranks by differences, which can round otherwise than the totals do.

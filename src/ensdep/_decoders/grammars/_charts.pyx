@@ -9,6 +9,7 @@ from .._core cimport (
     CHART,
     NO_MEMORY,
     OK,
+    Batch,
     Cancellation,
     Failure,
     Kernels,
@@ -18,6 +19,7 @@ from .._core cimport (
     lower_masks,
     reserve,
     run_tasks,
+    useful_threads,
 )
 from ..arrays cimport doubles, int64s
 
@@ -191,7 +193,10 @@ def run(planes, lengths, inwards, first_dependent, limit, threads, heads, log_pa
     cdef Py_ssize_t n_groups = form_groups(
         &job, n_sentences, planes.sibling is not None and heads is None, <int64_t*>job.starts
     )
-    run_tasks(run_task, &job, n_groups, n_threads, &failure)
+    cdef Batch sizes
+    memset(&sizes, 0, sizeof(sizes))
+    sizes.n_sentences, sizes.lengths = n_sentences, job.lengths
+    run_tasks(run_task, &job, n_groups, useful_threads(&sizes, n_threads, 2, 0.2), &failure)
     return failed
 
 
