@@ -25,9 +25,12 @@ ENS_INLINE void add_parts(pair_square square, ptrdiff_t i, ptrdiff_t last, int f
 {
     for (int c = from; c < COLUMNS; c++)
         sums[c].under = f32_max(sums[c].under, f32_add_aside(arc, f32_load(SPAN(last + c, i))));
-    for (int c = from; c < COLUMNS; c++)
-        sums[c].last_heads =
-            f32_max(sums[c].last_heads, f32_add(between, f32_load(ARC(last + c, i))));
+    for (int c = from; c < COLUMNS; c++) {
+        const f32_vec second = f32_load(ARC(last + c, i));
+        /* Intel's cores take maxima on the multipliers, so some additions stay off those. */
+        const f32_vec sum = c < 2 ? f32_add_aside(between, second) : f32_add(between, second);
+        sums[c].last_heads = f32_max(sums[c].last_heads, sum);
+    }
 }
 
 /* Completes the items from k to last + `from` and on, given their splits before `last`. */
