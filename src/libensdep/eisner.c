@@ -11,7 +11,7 @@
 
 /* Checks the scores. ENS_FALL_BACK unless each word has one best head, and they nearly form a tree.
  */
-ENS_INLINE int try_best_heads(const ens_sentence *sentence, double limit, int look,
+ENS_INLINE int try_best_heads(const ens_sentence *sentence, double limit, int look, int may_repair,
                               ens_workspace *workspace, void *scratch, int32_t *heads)
 {
     const ens_kernels *const kernels = workspace->kernels;
@@ -23,9 +23,10 @@ ENS_INLINE int try_best_heads(const ens_sentence *sentence, double limit, int lo
     for (int word = 0; word < n_words; word++) n_roots += heads[word] == 0;
     /* Counting the roots is far quicker than the whole test, and often enough. */
     if ((n_roots == 1 || (n_roots && !sentence->single_root)) &&
-        !kernels->find_crossing(heads, n_words, 0, scratch, NULL))
+        (n_words > 64 ? ens_count_projective_roots(heads, n_words, scratch)
+                      : !kernels->find_crossing(heads, n_words, 0, scratch, NULL)))
         return ENS_OK;
-    return ens_repair(sentence, 1, limit, kernels, scratch, heads);
+    return may_repair ? ens_repair(sentence, 1, limit, kernels, scratch, heads) : ENS_FALL_BACK;
 }
 
 /* Short sentences lose more on the way back than they gain. In very long ones, float32 nearly
@@ -60,7 +61,7 @@ int ens_decode_eisner(const ens_sentence *sentence, double limit, ens_workspace 
     if (!scratch) return ENS_NO_MEMORY;
     /* Random scores mostly show themselves within four words, and more surely within eight. */
     const int look = sentence->n_words < 24 ? 4 : 8;
-    const int status = try_best_heads(sentence, limit, look, workspace, scratch, heads);
+    const int status = try_best_heads(sentence, limit, look, 1, workspace, scratch, heads);
     if (status != ENS_FALL_BACK) return status;
     const int two_products = suits_two_products(sentence, limit, workspace);
     return use_chart(sentence, two_products, limit, workspace, scratch, heads);
@@ -72,7 +73,8 @@ typedef struct {
     int count;
     ens_workspace *workspace;
     void *scratch;
-    int32_t *columns;      /* a HEAD column for each lane */
+    int doubt;        /* rises with each sentence that needs a chart, and falls with each other */
+    int32_t *columns; /* a HEAD column for each lane */
     ens_packer packers[2]; /* by whether the sentences take two products */
 } chunk;
 
@@ -145,8 +147,22 @@ static void on_two_products(void *own, const int *members, int count)
     decode_group(own, members, count, 1, 0);
 }
 
+/* Decodes a sentence by its best heads, or else lets it wait for a group and returns true. Where
+ * many need a chart, the lanes fill up, and are quicker than repairs that often fail. */
+static int needs_chart(chunk *own, int member, const ens_sentence *sentence, double limit)
+{
+    const int status = try_best_heads(sentence, limit, 8, own->doubt < 6, own->workspace,
+                                      own->scratch, own->columns);
+    own->doubt += status == ENS_FALL_BACK ? 4 * (own->doubt < 32) : -(own->doubt > 0);
+    if (status == ENS_OK) set_heads(own, member, own->columns, sentence->n_words);
+    if (status != ENS_FALL_BACK) return 0;
+    enqueue(own, member, sentence->n_words, suits_two_products(sentence, limit, own->workspace));
+    return 1;
+}
+
 /* A look at the best heads is wasted on hard scores, and the lanes check scores faster. So the next
- * sentences go there at once, if they are alike. Returns how many were left, or -1 if they are not.
+ * sentences go there at once, if they are alike. Returns how many needed that look after all, or -1
+ * if they are not alike.
  */
 static int decode_unchecked(chunk *own, int first, double limit)
 {
@@ -162,7 +178,11 @@ static int decode_unchecked(chunk *own, int first, double limit)
     }
     if (n_words > ENS_MAX_TRACED_WORDS && !two_products) return -1;
     const uint64_t left = decode_group(own, members, count, two_products, 1);
-    for (int lane = 0; lane < count; lane++) n_left += left >> lane & 1;
+    for (int lane = 0; left >> lane; lane++) {
+        if (!(left >> lane & 1)) continue;
+        const ens_sentence sentence = ens_sentence_of(&own->job->batch, own->start + first + lane);
+        needs_chart(own, first + lane, &sentence, limit), n_left++;
+    }
     return n_left;
 }
 
@@ -176,7 +196,7 @@ void ens_eisner_in_groups(const ens_decoding *job, ptrdiff_t start, int count,
     const double limit = ens_limit_for(first);
     if (first->is_double || first->fixed || 2 * count < group_size) return;
     chunk own;
-    own.job = job, own.start = start, own.count = count, own.workspace = workspace;
+    own.job = job, own.start = start, own.count = count, own.workspace = workspace, own.doubt = 0;
     own.scratch = ens_reserve(workspace, ENS_CHART, together > alone ? together : alone);
     own.columns = ens_reserve(workspace, ENS_HEADS,
                               ENS_MAX_GROUP_SIZE * ENS_MAX_LANE_WORDS * sizeof(int32_t));
@@ -189,20 +209,15 @@ void ens_eisner_in_groups(const ens_decoding *job, ptrdiff_t start, int count,
         if (sentence.n_words < MIN_GROUP_WORDS || sentence.n_words > longest) continue;
         if (streak >= HARD_STREAK) {
             const int n_left = decode_unchecked(&own, member, limit);
-            if (n_left < 0 || 4 * n_left > group_size) streak = 0;
+            if (n_left < 0) streak = 0;
+            if (4 * n_left > group_size) streak = -8 * group_size; /* as with ties, which last */
             if (n_left >= 0) {
                 member += group_size - 1;
                 continue;
             }
         }
         ens_prefetch_scores(&job->batch, start + member + 1);
-        const int status = try_best_heads(&sentence, limit, 8, workspace, own.scratch, own.columns);
-        streak = status == ENS_FALL_BACK ? streak + 1 : 0;
-        if (status == ENS_OK)
-            set_heads(&own, member, own.columns, sentence.n_words);
-        else if (status == ENS_FALL_BACK)
-            enqueue(&own, member, sentence.n_words,
-                    suits_two_products(&sentence, limit, workspace));
+        streak = needs_chart(&own, member, &sentence, limit) ? streak + 1 : streak < 0 ? streak : 0;
     }
     ens_finish_packing(own.packers + 1);
     ens_finish_packing(own.packers);

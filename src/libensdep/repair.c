@@ -55,8 +55,8 @@ ENS_INLINE double runner_up(const ens_sentence *sentence, const ens_kernels *ker
 int ens_repair(const ens_sentence *sentence, int projective, double limit,
                const ens_kernels *kernels, void *scratch, int32_t *heads)
 {
-    const int n_words = sentence->n_words, most = smaller(n_words + 4, MOST_BRANCHES);
-    if (n_words < LEAST_WORDS || ens_count_crossing_neighbours(heads, n_words) > 1 + n_words / 16)
+    const int n_words = sentence->n_words, most = smaller(n_words / 2 + 2, MOST_BRANCHES);
+    if (n_words < LEAST_WORDS || ens_count_crossing_neighbours(heads, n_words) > 1 + n_words / 32)
         return ENS_FALL_BACK;
     /* Each branch has a HEAD column, and then a flag for each word that must keep its head. */
     const ptrdiff_t size = 2 * n_words;
