@@ -207,6 +207,24 @@ def test_a_saved_model_keeps_giving_its_parse(path, tmp_path):
     assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(path.read_bytes())
 
 
+def test_a_model_of_version_2_counts_any_set_of_tags(parses):
+    """With no indicators and other labels than UD's, nothing asks what a tag is called."""
+    model = Ensemble.load(VERSION_2)
+    scorers = {task: replace(each, indicators={}) for task, each in model.scorers.items()}
+    model = replace(model, scorers=scorers)
+
+    def confidence(prefix):
+        renamed = [
+            each.with_columns(upos=[prefix + x for x in each.column("upos").tolist()]).with_parse(
+                each.heads, each.labels, ["x" + label for label in each.label_names]
+            )
+            for each in parses[:3]
+        ]
+        return model.aggregate(renamed, check=False, confidence=True).confidence
+
+    assert confidence("my").tolist() == confidence("").tolist()
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -215,8 +233,9 @@ def test_a_saved_model_keeps_giving_its_parse(path, tmp_path):
         (lambda scorers: scorers["arc"]["network"]["features"].append("?"), "unknown feature"),
         (lambda scorers: scorers["token"].update(follows="oak"), "token.follows"),
         (lambda scorers: scorers["arc"]["indicators"].update(label={"a": 1e9}), "indicators"),
-        (lambda scorers: scorers["arc"].update(judge=None), "unknown feature"),
-        (lambda scorers: scorers["arc"]["judge"]["weights"].update(odd=1), "judge: unknown"),
+        (lambda scorers: scorers["arc"]["judge"]["measures"].pop(), "judge: the numbers"),
+        (lambda scorers: scorers["arc"]["judge"]["hidden"][0].pop(), "judge: the numbers"),
+        (lambda scorers: scorers["arc"]["network"]["categories"].update(odd=[]), "unknown feature"),
         (lambda scorers: scorers["arc"]["network"]["categories"]["relation"].append([]), "numbers"),
         (lambda scorers: scorers["arc"]["undisputed"].update(follows="oak"), "undisputed.follows"),
     ],

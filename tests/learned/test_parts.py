@@ -6,9 +6,8 @@ from itertools import compress, pairwise
 import numpy as np
 import pytest
 
-from ensdep.ensemble.learned import Network
-from ensdep.ensemble.learned._groups import best_of, number, sum_elsewhere
 from ensdep.ensemble.learned._loops import best_path
+from ensdep.ensemble.learned._model import best_of, number
 from ensdep.ensemble.learned.lines import Coded, Strings, join, ranks_among_equal
 from ensdep.ensemble.learned.writing.carrying import Proposals, vote
 
@@ -30,29 +29,9 @@ def test_grouping(seed):
         same = np.logical_and(*(column == column[:, None] for column in columns))
         assert ((keys == keys[:, None]) == same).all()
         assert ((keys >= 0) & (keys <= 2 * size)).all()
-    rows, proposers = np.arange(0, size, 2), rng.integers(0, 2, ((size + 1) // 2, 3))
-    found = sum_elsewhere(keys, values / 2, items, rows, proposers)
-    for k, (row, own) in enumerate(zip(rows, proposers, strict=True)):
-        others = values[(keys == keys[row]) & (items != items[row])]
-        alike = proposers[(keys[rows] == keys[row]) & (rows != row)].sum(axis=0)
-        expected = others.sum() / 2, (others >= 2).sum(), alike @ own / max(own.sum(), 1)
-        expected = *expected[:2], expected[1] + expected[2]
-        assert found[:, k] == pytest.approx(expected)
     assert best_of(values, items).tolist() == [
         max(np.flatnonzero(items == item), key=values.__getitem__) for item in sorted(set(items))
     ]
-
-
-@pytest.mark.parametrize("n_units", [1, 32, 70])
-def test_a_network(n_units):
-    rng = np.random.default_rng(n_units)
-    values, codes = rng.normal(size=(5, 40)), rng.integers(0, 6, 40)
-    hidden, output, table = (rng.normal(size=x) for x in ((n_units, 6), 6 + n_units, (4, n_units)))
-    network = Network([*"abcde"], hidden.tolist(), output.tolist(), {"kind": table.tolist()})
-    inputs = np.vstack([values, np.ones(40)])
-    units = np.maximum(hidden @ inputs + table[np.minimum(codes, 3)].T, 0)
-    found = network({**dict(zip("abcde", values, strict=True)), "kind": codes}, 40)
-    assert found == pytest.approx(output @ np.vstack([inputs, units]), abs=1e-4)
 
 
 @each_seed

@@ -17,7 +17,8 @@ from ensdep.corpus.alignment.stretches import Placed
 from ensdep.ensemble.learned import Scorer, Settings
 from ensdep.ensemble.learned.annotation import annotate
 from ensdep.ensemble.learned.choices import Choices
-from ensdep.ensemble.learned.passage import Passage
+from ensdep.ensemble.learned.learning import score
+from ensdep.ensemble.learned.passage import TAGS, Passage
 
 from .data import N_STRONG, Treebank
 
@@ -35,15 +36,23 @@ class Pool(NamedTuple):
     lacks: str = ""
     share: float = 1.0
     """Of the text."""
+    is_noisy: bool = False
 
 
 POOLS = (
-    *(Pool(size) for size in (2, 2, 2, 2, 3, 3, 3, 4, 4)),
+    *(Pool(size) for size in (2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4)),
     *(Pool(2, 25), Pool(3, 25), Pool(2, 6), Pool(3, 6), Pool(6, 20, share=0.5)),
-    *(Pool(9, 10, share=0.5), Pool(4, 25, has_leader=True, share=0.6), Pool(1, share=0.2)),
+    *(Pool(9, 10, share=0.5), Pool(4, 6), Pool(1, share=0.2)),
+    *(Pool(size, has_leader=True) for size in (2, 3, 4)),
     *(Pool(3, lacks="UD", share=0.5), Pool(2, lacks="tags", share=0.5)),
     *(Pool(3, lacks="labels", share=0.3), Pool(2, lacks="forms"), Pool(5, lacks="forms")),
     *(Pool(2, share=0.05), Pool(3, share=0.02), Pool(4, share=0.005)),
+)
+# Only for the tags. In the shared task the better tagger is often the less consistent one, which
+# must not make noise look like skill.
+TAG_POOLS = (
+    *(Pool(size, share=0.4, is_noisy=True) for size in (2, 2, 2, 3)),
+    *(Pool(size, size + 3, share=0.5) for size in (7, 9, 9)),
 )
 
 
@@ -51,10 +60,12 @@ class Examples(NamedTuple):
     """One pool's candidates in one task."""
 
     parsers: tuple[str, ...]
+    best: int
+    """The parser with the highest LAS."""
     n_words: int
     names: list[str]
     values: np.ndarray
-    """``(features, candidates)``."""
+    """``(candidates, features)``."""
     categories: dict[str, np.ndarray]
     right: np.ndarray
     known: np.ndarray
@@ -64,24 +75,25 @@ class Examples(NamedTuple):
     places: tuple[np.ndarray, np.ndarray] | None
 
     def choices(self) -> Choices:
-        features = dict(zip(self.names, self.values.astype(np.float32), strict=True))
+        features = dict(zip(self.names, self.values.T.astype(np.float32), strict=True))
         votes = self.proposers.astype(np.float32), self.cast.astype(np.float32)
         items = self.items.astype(np.int64)
-        return Choices(
-            "", items, items, features | self.categories, None, None, *votes, (), self.places
-        )
+        places = self.places and tuple(each.astype(np.int64) for each in self.places)
+        return Choices("", items, items, features | self.categories, None, None, *votes, (), places)
 
 
-def passages(treebank: Treebank) -> Iterator[Passage]:
-    random, characters = treebank.random("training"), treebank.gold.parts.text.characters
+def passages(treebank: Treebank, pools: Sequence[Pool], purpose: str) -> Iterator[Passage]:
+    random, characters = treebank.random(purpose), treebank.gold.parts.text.characters
     ranked = [k for k, each in treebank.parses.items() if each.parts.text.characters == characters]
-    for pool in POOLS:
+    for pool in pools:
         names = ranked[len(ranked) // 2 :] if pool.has_leader else ranked[: pool.among]
         names = random.choice(names, pool.size, replace=False).tolist()
         if pool.has_leader:
             names[0] = ranked[random.integers(3)]
         parses = [_without(treebank.parses[name], pool.lacks) for name in names]
         corpora = _part([*parses, treebank.gold], pool.share, random)
+        if pool.is_noisy:
+            corpora[:-1] = [_with_noise(each, random) for each in corpora[:-1]]
         if pool.lacks == "forms":
             corpora = _head_lists(corpora)
         if len(corpora[0]):
@@ -113,6 +125,16 @@ def _without(parse: Corpus, lacks: str) -> Corpus:
         blank = ["_"] * len(parse.heads)
         parse = parse.with_columns(lemma=blank, upos=blank, xpos=blank, feats=blank)
     return parse.with_parse(parse.heads) if lacks == "labels" else parse
+
+
+def _with_noise(parse: Corpus, random: np.random.Generator) -> Corpus:
+    """Some values of each column are those of other words, or all that of one word."""
+    rate, size, columns = random.choice([0, 0.03, 0.1, 0.2, 0.35]), len(parse.heads), {}
+    for name in TAGS:
+        values = np.array(parse.column(name).tolist(), object)
+        others = random.choice(values, random.choice([1, size]))
+        columns[name] = np.where(random.random(size) < rate, others, values).tolist()
+    return parse.with_columns(**columns)
 
 
 def _part(corpora: list[Corpus], share: float, random: np.random.Generator) -> list[Corpus]:
@@ -148,6 +170,7 @@ def collect(
 ) -> dict[str, Examples]:
     """The earlier tasks are decided by their `scorers`, and those that have none by plain vote."""
     found = {}
+    best = int(np.argmax([score(passage, each, labelled=True) for each in passage.parses]))
 
     def decide(choices: Choices) -> np.ndarray:
         if choices.task in scorers:
@@ -155,7 +178,7 @@ def collect(
         task = choices.task if choices.is_disputed else UNDISPUTED
         if task not in tasks:
             raise _Done
-        examples = _examples(choices, len(passage.gold.starts))
+        examples = _examples(choices, best, len(passage.gold.starts))
         if examples.known.any():
             found[task] = examples
         if task == tasks[-1]:
@@ -168,7 +191,7 @@ def collect(
     return found
 
 
-def _examples(choices: Choices, n_words: int) -> Examples:
+def _examples(choices: Choices, best: int, n_words: int) -> Examples:
     with suppress(KeyError):  # asking for a feature that there is not computes all
         choices.features["" if choices.is_disputed else _LAST_UNDISPUTED_FEATURE]
     rows = slice(
@@ -181,9 +204,10 @@ def _examples(choices: Choices, n_words: int) -> Examples:
     places = choices.places if choices.is_disputed else None
     return Examples(
         choices.parsers,
+        best,
         n_words,
         names,
-        np.stack([features[name] for name in names], dtype=np.float32).astype(np.float16),
+        np.stack([features[name] for name in names], dtype=np.float32).T.astype(np.float16, "C"),
         categories,
         right[rows].astype(np.float32),
         known[rows],

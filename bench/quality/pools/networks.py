@@ -1,121 +1,220 @@
-"""Trains one network, as a conditional logit with an outcome for "none is right"."""
+"""Trains one scorer, as a conditional logit with an outcome for "none is right".
+
+The judge compares all the candidates of a text, so each step of training takes one whole pool.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
-from ensdep.ensemble.learned import Network
+from ensdep.ensemble.learned import COMPARISONS, MEASURES, Judge, Network, Scorer
+from ensdep.ensemble.learned._model import number
+from ensdep.ensemble.learned.quality import TRUST_FEATURES
 
 from .examples import Examples
 
-_BATCH = 512
 _DIGITS = 3
+_KEPT_UNITS = 32
+_TRUSTED = 0.25  # the share of the steps in which the best parser is known
+# The weights of two further losses: on the first measure as a score, and on the second as an
+# estimate of each parser's lead in being right, times ten.
+_FIRST_PASS, _RANKING = 0.5, 0.1
 
 
 class Recipe(NamedTuple):
     units: int
-    decay: float
+    judge_units: int
     steps: int
-    balance: float = 0.5
-    """A pool with n items weighs as n ** (1 - balance) of them."""
+    rate: float = 0.006
+    decay: float = 0.1
+    unit_dropout: float = 0.15
+    category_dropout: float = 0.3
+    """Every pool of a treebank has the same words, which a network would learn by heart."""
 
 
-class Sample:
-    """Items drawn from pools, in random order. A treebank's pools repeat one another's words."""
+def _sums(values: Tensor, groups: Tensor, count: int) -> Tensor:
+    return values.new_zeros((count, *values.shape[1:])).index_add(0, groups, values)
 
-    def __init__(
-        self,
-        pools: Sequence[Examples],
-        names: list[str],
-        categories: list[str],
-        recipe: Recipe,
-    ) -> None:
-        random = np.random.default_rng(0)
-        sizes = np.array([len(np.unique(each.items[each.known])) for each in pools])
-        wanted = sizes * (sizes + 20.0) ** -recipe.balance
-        counts = np.minimum(np.ceil(wanted * recipe.steps * _BATCH / wanted.sum()), sizes)
-        parts, first = [], 0
-        for each, size, count in zip(pools, sizes, counts.astype(int), strict=True):
-            rows = np.flatnonzero(each.known)
-            items = random.permutation(size)[np.unique(each.items[rows], return_inverse=True)[1]]
-            rows, items = rows[items < count], items[items < count]
-            values = each.values[list(map(each.names.index, names))].take(rows, axis=1).T
-            codes = np.array([each.categories[name][rows] for name in categories], np.uint8)
-            parts.append((items + first, values, codes.reshape(-1, len(rows)).T, each.right[rows]))
-            first += count
-        items, values, codes, right = map(np.concatenate, zip(*parts, strict=True))
-        shuffled = random.permutation(first)
-        order = np.argsort(shuffled[items], kind="stable")
-        weights = np.repeat(wanted / counts, counts.astype(int))[np.argsort(shuffled)]
-        self.weights = torch.tensor(weights / weights.mean(), dtype=torch.float32)
-        self.items, self.values, self.codes, self.right = (
-            torch.from_numpy(np.ascontiguousarray(each).take(order, axis=0))
-            for each in (shuffled[items], values, codes, right)
+
+class Pool:
+    """`Examples` as tensors, with the items numbered from 0."""
+
+    def __init__(self, examples: Examples, is_trusted: bool) -> None:
+        self.examples = examples
+        self.proposers, self.cast, self.right, known = (
+            torch.from_numpy(each).float()
+            for each in (examples.proposers, examples.cast, examples.right, examples.known)
         )
-        self.edges = np.searchsorted(self.items.numpy(), np.arange(0, first + _BATCH, _BATCH))
+        self.words, items = np.unique(examples.items, return_inverse=True)
+        self.items, self.n_items = torch.from_numpy(items), len(self.words)
+        self.right, self.known = self.right * known, self.sums(known).clamp(max=1)
+        proposes, votes = (is_trusted * x[:, examples.best] for x in (self.proposers, self.cast))
+        values = torch.from_numpy(examples.values).float()
+        self.values = torch.column_stack([values, proposes, votes - proposes])
+        codes = np.array([*examples.categories.values()], np.int64).reshape(-1, len(items))
+        self.codes = torch.from_numpy(codes.T.copy())
+
+    def sums(self, values: Tensor) -> Tensor:
+        return _sums(values, self.items, self.n_items)
+
+    def spread(self, values: Tensor) -> Tensor:
+        """From the items to their candidates."""
+        return values.index_select(0, self.items)
+
+    def loss(self, scores: Tensor) -> Tensor:
+        scores = scores.clamp(max=30)
+        return self.known @ self.sums(scores.exp()).log1p() - self.right @ scores
+
+    def compare(self, measures: Tensor) -> tuple[Tensor, Tensor]:
+        """What the package's `compare` gives, and the error in the parsers' estimated leads."""
+        proposers, cast, n_items = self.proposers, self.cast, self.n_items
+        odds = measures[:, :1].clamp(max=30).exp()
+        measures = torch.cat([3 * odds / (1 + self.spread(self.sums(odds))), measures[:, 1:]], 1)
+        turnout = cast.sum(1, keepdim=True).clamp(min=1)
+        shares = proposers.sum(1, keepdim=True) / turnout
+        excess = proposers - cast * shares
+        leanings, own = 4 * excess / turnout, measures - self.spread(self.sums(measures * shares))
+        leads, truth = (excess.T @ each / (n_items + 100) for each in (measures, 10 * self.right))
+        standing = (leads[:, 1] - leads[:, 1].max()).exp()
+        groups = torch.from_numpy(number(*self.examples.proposers.T))
+        sizes = torch.bincount(groups)[:, None].float()
+        coalitions = (_sums(own, groups, len(sizes)) / (sizes + 50)).index_select(0, groups)
+        parts = [
+            *(own, leanings @ leads, coalitions, measures[:, :1]),
+            *((side * standing).amax(1, keepdim=True) for side in (proposers, cast - proposers)),
+            (sizes * cast.shape[1] / n_items + 0.01).log()[groups] / 2,
+            self._around(own, leanings),
+        ]
+        return torch.cat(parts, 1), ((leads[:, 1] - truth) ** 2).mean()
+
+    def _around(self, own: Tensor, leanings: Tensor) -> Tensor:
+        if not self.examples.places:
+            return torch.zeros(len(own), 5 * MEASURES)
+        words, (parents, sentence_of) = self.examples.items, self.examples.places
+        sentences, size = sentence_of[words], len(sentence_of)
+        # Only the words that occur get a row. ROOT and the words past either end get an empty one.
+        heads = np.where(parents < 0, size + 1 + sentences, parents)
+        used, rows = np.unique([words, words - 1, words + 1, parents, heads], return_inverse=True)
+        word, before, after, parent, head = torch.from_numpy(rows.reshape(5, -1))
+        sentence = torch.from_numpy(sentences.astype(np.int64))
+        gains = self.proposers[:, :, None] * own[:, None, :]
+        at, under = (_sums(gains, each, len(used)).index_select for each in (word, head))
+        within = _sums(gains, sentence, sentences.max() + 1).index_select(0, sentence)
+        traits = [at(0, parent), under(0, word), under(0, head) - gains]
+        traits += [at(0, before) + at(0, after), (within - at(0, word)) / 2]
+        return (leanings[:, :, None] * torch.cat(traits, 2)).sum(1)
 
 
-def train_network(
-    pools: Sequence[Examples], names: list[str], categories: list[str], recipe: Recipe
-) -> Network:
-    sample = Sample(pools, names, categories, recipe)
-    some = sample.values[:100_000].float()
-    mean, spread = some.mean(0), some.std(0).clamp(min=0.1)
-    # A last row, which no example reaches, serves any higher value.
-    sizes = [int(column.max()) + 2 for column in sample.codes.T]
-    firsts = torch.tensor(np.cumsum([0, *sizes])[:-1])
+class Model(nn.Module):
+    def __init__(self, pools: Sequence[Examples], recipe: Recipe) -> None:
+        super().__init__()
+        self.recipe, self.names, self.categories = recipe, pools[0].names, [*pools[0].categories]
+        some = torch.from_numpy(
+            np.concatenate([each.values[:: 1 + len(each.values) // 50] for each in pools])
+        ).float()
+        self.mean = torch.cat([some.mean(0), torch.zeros(2)])
+        self.spread = torch.cat([some.std(0).clamp(min=0.1), torch.full((2,), 0.3)])
+        # A last row, which no example reaches, serves any higher value.
+        sizes = [max(int(x.categories[name].max()) for x in pools) + 2 for name in self.categories]
+        self.firsts = torch.tensor(np.cumsum([0, *sizes])[:-1])
+        self.table = nn.Parameter(0.05 * torch.randn(sum(sizes), recipe.units))
+        self.first = nn.Linear(len(self.mean), 1 + recipe.units)
+        self.second = nn.Linear(recipe.units, 1 + MEASURES)
+        if recipe.judge_units:
+            self.judge = nn.Linear(recipe.units + COMPARISONS, recipe.judge_units)
+            self.verdict = nn.Linear(recipe.judge_units, 1, bias=False)
+            # A mean probability differs little between parsers.
+            self.scale = torch.ones(recipe.units + COMPARISONS)
+            self.scale[[recipe.units + MEASURES, recipe.units + 2 * MEASURES]] = 10
 
-    torch.manual_seed(0)
-    hidden, direct = torch.nn.Linear(len(names), recipe.units), torch.nn.Linear(len(names), 1)
-    output = torch.nn.Linear(recipe.units, 1, bias=False)
-    table = torch.nn.Parameter(0.05 * torch.randn(sum(sizes), recipe.units))
-    groups = [
-        {"params": [*hidden.parameters(), output.weight], "weight_decay": recipe.decay},
-        {"params": [table], "weight_decay": 0.3 * recipe.decay, "lr": 0.03},
-        {"params": direct.parameters(), "weight_decay": 0.3 * recipe.decay},
-    ]
-    optimiser = torch.optim.Adam(groups, 0.007, betas=(0.9, 0.99), fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda t: 1 - t / recipe.steps)
+    def _kept(self, pool: Pool, count: int, dropout: float) -> tuple[Tensor, float]:
+        """The same for all of an item's candidates, and the factor that makes up for the rest."""
+        dropout *= self.training
+        return pool.spread(torch.rand(pool.n_items, count) >= dropout), 1 / (1 - dropout)
+
+    def forward(self, pool: Pool) -> tuple[Tensor, Tensor]:
+        """The scores, and the loss."""
+        sums = self.first((pool.values - self.mean) / self.spread)
+        direct, units = sums[:, 0], sums[:, 1:]
+        if self.categories:
+            kept, factor = self._kept(pool, len(self.categories), self.recipe.category_dropout)
+            counts, rows = kept.sum(1), (pool.codes + self.firsts)[kept]
+            rows = rows.clamp(max=len(self.table) - 1)
+            bags = torch.embedding_bag(self.table, rows, counts.cumsum(0) - counts)[0]
+            units = units + factor * bags
+        kept, factor = self._kept(pool, self.recipe.units, self.recipe.unit_dropout)
+        units = units.relu() * (kept * factor)
+        measures = self.second(units)
+        scores, loss, error = direct + measures[:, 0], 0, 0
+        if self.recipe.judge_units:
+            comparisons, error = pool.compare(measures[:, 1:])
+            inputs = torch.cat([units, comparisons], 1) * self.scale
+            scores = scores + self.verdict(self.judge(inputs).relu())[:, 0]
+            loss = _FIRST_PASS * pool.loss(measures[:, 1])
+        # A pool with n items weighs as the root of n.
+        weight = (2000 * (pool.n_items + 20)) ** -0.5
+        return scores, weight * (loss + pool.loss(scores)) + _RANKING * error
+
+    @torch.no_grad()
+    def scorer(self) -> Scorer:
+        def rounded(values: Tensor) -> list:
+            return (values.double().numpy().round(_DIGITS) + 0.0).tolist()
+
+        slopes = self.first.weight / self.spread
+        first = torch.column_stack([slopes, self.first.bias - slopes @ self.mean])
+        first[0, -1] += self.second.bias[0]
+        tables = map(rounded, self.table.tensor_split(self.firsts[1:].tolist()))
+        network = Network(
+            [*self.names, *TRUST_FEATURES],
+            rounded(first[1:]),
+            rounded(torch.cat([first[0], self.second.weight[0]])),
+            dict(zip(self.categories, tables, strict=False)) or None,
+        )
+        if not self.recipe.judge_units:
+            return Scorer(network)
+        measures = torch.column_stack([self.second.weight, self.second.bias])[1:]
+        hidden = torch.column_stack([self.judge.weight * self.scale, self.judge.bias])
+        return Scorer(
+            network, judge=Judge(*map(rounded, (measures, hidden, self.verdict.weight[0])))
+        )
+
+
+def train_scorer(pools: Sequence[Examples], recipe: Recipe, seed: int = 0) -> Scorer:
+    torch.manual_seed(seed)
+    random, model = np.random.default_rng(seed), Model(pools, recipe)
+    layers = [each for each in model.parameters() if each is not model.table]
+    groups = [{"params": layers}, {"params": [model.table], "lr": 3 * recipe.rate}]
+    optimiser = torch.optim.AdamW(
+        groups, recipe.rate, (0.9, 0.99), weight_decay=recipe.decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / 50, 1 - step / recipe.steps)
+    )
+    order = [random.permutation(len(pools)) for _ in range(recipe.steps // len(pools) + 1)]
     torch.set_flush_denormal(True)
-    for step in range(recipe.steps):
-        batch = step % (len(sample.edges) - 1)
-        rows = slice(*sample.edges[batch : batch + 2])
-        weights = sample.weights[batch * _BATCH : (batch + 1) * _BATCH]
-        items, inputs = sample.items[rows] - batch * _BATCH, (sample.values[rows] - mean) / spread
-        units = hidden(inputs)
-        if categories:
-            units = (
-                units
-                + torch.embedding_bag(
-                    table,
-                    (sample.codes[rows] + firsts).ravel(),
-                    torch.arange(len(items)) * len(categories),
-                )[0]
-            )
-        scores = (direct(inputs) + output(units.relu()))[:, 0].clamp(max=30)
-        totals = torch.ones(len(weights)).index_add(0, items, scores.exp())
-        loss = weights @ totals.log() - (weights[items] * sample.right[rows]) @ scores
+    for index in np.concatenate(order)[: recipe.steps]:
         optimiser.zero_grad()
-        (loss / _BATCH).backward()
+        model(Pool(pools[index], random.random() < _TRUSTED))[1].backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         schedule.step()
     torch.set_flush_denormal(False)
+    scorer = model.eval().scorer()
+    ours, theirs = scorer.scores(pools[0].choices()), model(Pool(pools[0], False))[0].detach()
+    if (error := np.abs(ours - theirs.numpy()).mean()) > 0.05:
+        raise SystemExit(f"the package's scores differ from those of training by {error:.3f}")
+    return pruned(scorer)
 
-    def unscaled(layer: torch.nn.Linear) -> np.ndarray:
-        slopes = (layer.weight.detach() / spread).double()
-        return torch.column_stack([slopes, layer.bias.detach() - slopes @ mean.double()]).numpy()
 
-    def rounded(values: np.ndarray) -> list:
-        return (values.round(_DIGITS) + 0.0).tolist()
-
-    outputs = output.weight.detach().double().numpy()[0]
-    alive = np.abs(outputs) >= min(2e-3, np.abs(outputs).max())
-    tables = np.split(table.detach().double().numpy()[:, alive], firsts[1:].tolist())
-    return Network(
-        names,
-        rounded(unscaled(hidden)[alive]),
-        rounded(np.append(unscaled(direct)[0], outputs[alive])),
-        dict(zip(categories, map(rounded, tables), strict=False)) or None,
-    )
+def pruned(scorer: Scorer) -> Scorer:
+    """Without the judge's weakest units. About a third of a wide one's die in training."""
+    if not (judge := scorer.judge):
+        return scorer
+    strengths = np.abs(judge.output) * np.linalg.norm(judge.hidden, axis=1)
+    kept = np.sort(np.argsort(-strengths, kind="stable")[:_KEPT_UNITS])
+    hidden, output = ([each[k] for k in kept] for each in (judge.hidden, judge.output))
+    return replace(scorer, judge=replace(judge, hidden=hidden, output=output))

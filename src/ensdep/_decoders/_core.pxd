@@ -19,6 +19,8 @@ cdef extern from "kernels/kernels.h" nogil:
         INT16 "ENS_INT16"
         FLOAT32 "ENS_FLOAT32"
         FLOAT64 "ENS_FLOAT64"
+        LAYER_BLOCK "ENS_LAYER_BLOCK"
+        MAX_CATEGORIES "ENS_MAX_CATEGORIES"
 
     ctypedef struct Cancellation "ens_cancellation":
         int64_t work
@@ -44,6 +46,15 @@ cdef extern from "kernels/kernels.h" nogil:
         uint64_t (*eisner)(const void*, const Group*, void*) noexcept nogil
         uint64_t (*dpst)(const void*, double, const Group*, void*) noexcept nogil
 
+    ctypedef struct Layer "ens_layer":
+        const float** inputs
+        const int32_t** categories
+        const int32_t* bounds
+        const float* weights
+        const float* floors
+        float* units
+        ptrdiff_t n_inputs, n_categories, n_weights, n_blocks, input_step, unit_step
+
     ctypedef struct Kernels "ens_kernels":
         const char* name
         RealKernels real[2]
@@ -52,6 +63,7 @@ cdef extern from "kernels/kernels.h" nogil:
             const int16_t*, const int16_t*, ptrdiff_t, int, uint16_t*
         ) noexcept nogil
         void (*histogram)(const uint16_t*, ptrdiff_t, int, int64_t*) noexcept nogil
+        void (*apply_layer)(const Layer*, ptrdiff_t) noexcept nogil
         ptrdiff_t (*index_lines)(
             const uint8_t*, ptrdiff_t, uint32_t*, uint32_t*, uint32_t*, int*
         ) noexcept nogil

@@ -148,6 +148,7 @@ typedef int16_t i16_element, i16_bits;
 #include "best/crossing.h"
 #include "sums/sums.h"
 #include "votes/agreement.h"
+#include "votes/layer.h"
 #include "scan.h"
 #include "copy.h"
 #include "grammars/rows.h"
@@ -175,6 +176,7 @@ const ens_kernels JOIN(ens, ISA) = {
     {plain_sums, dual_sums, wide_sums},
     count_equal,
     histogram,
+    apply_layer,
     index_lines,
     {vote_chart_i16, vote_chart_f32, vote_chart_f64},
     copy_scores,

@@ -266,6 +266,20 @@ typedef struct ens_matrix {
     int type;
 } ens_matrix;
 
+/* A layer of a network, for many rows. Each block of units has `n_weights` rows of weights: for
+ * the inputs, for the bias, and from bounds[k] on for each value of category k. A value out of
+ * range counts as the last. No unit falls below its floor. */
+enum { ENS_LAYER_BLOCK = 16, ENS_MAX_CATEGORIES = 32 };
+typedef struct ens_layer {
+    const float *const *inputs;
+    const int32_t *const *categories;
+    const int32_t *bounds;
+    const float *weights, *floors;
+    float *units; /* OUT */
+    ptrdiff_t n_inputs, n_categories, n_weights, n_blocks;
+    ptrdiff_t input_step, unit_step; /* from one row to the next */
+} ens_layer;
+
 /* A lane of each type takes 1 << type bytes. */
 enum ens_lane_type { ENS_UINT8, ENS_INT16, ENS_FLOAT32, ENS_FLOAT64 };
 
@@ -295,6 +309,7 @@ typedef struct ens_kernels {
                         uint16_t *counts);
     /* OUT counts[0..top]: how many of `values`, none above `top`, equal each number. */
     void (*histogram)(const uint16_t *values, ptrdiff_t n, int top, int64_t *counts);
+    void (*apply_layer)(const ens_layer *layer, ptrdiff_t n_rows);
     /* Returns the number of line feeds in `text`, which starts a line. OUT, each with room for
      * size + 64: `stops`, the position of each tab and line feed; `ends`, the number of stops up to
      * the end of each line; `irregular`, the positions of control characters, empty fields and

@@ -18,9 +18,9 @@ from .spans import Placed as Placed
 from .spans import Stretch as Stretch
 from .spans import around as around
 
-# Each is about 30,000 words of English. The last stretch may be half as long again.
-STRETCH_BYTES = 1 << 17
-STRETCH_WORDS = 1 << 15
+# Each is about 60,000 words of English. The last stretch may be half as long again.
+STRETCH_BYTES = 1 << 18
+STRETCH_WORDS = 1 << 16
 
 _NONE = np.zeros(0, np.int64)
 

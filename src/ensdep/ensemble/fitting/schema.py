@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ...limits import MAX_COMBINED_PARSERS, MAX_PARSERS
-from ..learned import DECODERS, Network, Scorer, built_in_scorers
+from ..learned import COMPARISONS, DECODERS, MEASURES, Judge, Network, Scorer, built_in_scorers
 from ..votes import check_options
 from .order import MAX_WATCHED
 
@@ -111,25 +111,20 @@ def _check_scorer(
     _require(scorer.follows in (None, *parsers), f"{place}.follows: expected a parser's name")
     for table in scorer.indicators.values():
         _check_range(f"{place}.indicators", list(table.values()))
-    features = set(built_in.network.features)
-    unjudged = {name for name in features if not name.startswith("judged ")}
-    plain = {name for name in unjudged if not name.startswith("first ")}
-    categories = set(built_in.judge.first_pass.categories or ()) if built_in.judge else set()
-    _check_network(place, scorer.network, features if scorer.judge else plain, categories)
+    _check_network(place, scorer.network, built_in.network)
     if scorer.judge:
-        _check_network(f"{place}.judge", scorer.judge.first_pass, plain, categories)
-        _require(scorer.judge.weights.keys() <= unjudged, f"{place}.judge: unknown feature")
-        _check_range(f"{place}.judge.weights", list(scorer.judge.weights.values()))
+        _check_judge(f"{place}.judge", scorer.judge, len(scorer.network.hidden))
     if own := scorer.undisputed:
         _require(not own.undisputed, f"{place}.undisputed: unknown field")
         _check_scorer(f"{place}.undisputed", own, content["undisputed"], built_in, parsers)
 
 
-def _check_network(place: str, network: Network, features: set[str], categories: set[str]) -> None:
+def _check_network(place: str, network: Network, built_in: Network) -> None:
     n_inputs, n_units = len(network.features) + 1, len(network.hidden)
     tables = network.categories or {}
     _require(
-        set(network.features) <= features and tables.keys() <= categories,
+        set(network.features) <= set(built_in.features)
+        and tables.keys() <= (built_in.categories or {}).keys(),
         f"{place}: unknown feature",
     )
     _require(max(n_inputs, n_units) <= 1000, f"{place}: over 1,000 features or units")
@@ -141,6 +136,18 @@ def _check_network(place: str, network: Network, features: set[str], categories:
     )
     for values in network.hidden, network.output, *tables.values():
         _check_range(f"{place}.network", values)
+
+
+def _check_judge(place: str, judge: Judge, n_units: int) -> None:
+    _require(len(judge.hidden) <= 1000, f"{place}: over 1,000 units")
+    _require(
+        list(map(len, judge.measures)) == [n_units + 1] * MEASURES
+        and set(map(len, judge.hidden)) == {n_units + COMPARISONS + 1}
+        and len(judge.output) == len(judge.hidden),
+        f"{place}: the numbers of weights do not fit {n_units} units",
+    )
+    for values in judge.measures, judge.hidden, judge.output:
+        _check_range(place, values)
 
 
 def _check_range(place: str, values: Any) -> None:

@@ -6,16 +6,20 @@ its `tokens`, `breaks`, `tags` and `arcs` in turn, each as `Choices` that a `Sco
 scorers to them.
 """
 
+from ._model import COMPARISONS, MEASURES
 from .combiner import Combiner
 from .decoding import DECODERS, Settings
 from .learning import learn, require_scipy
-from .scorer import Network, Scorer, built_in_scorers
+from .scorer import Judge, Network, Scorer, built_in_scorers
 from .summary import Summary
 from .writing import SentenceIds, has_graph
 
 __all__ = [
+    "COMPARISONS",
     "DECODERS",
+    "MEASURES",
     "Combiner",
+    "Judge",
     "Network",
     "Scorer",
     "SentenceIds",

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...corpus.arrays import Mask
-from .choices import Choices, Floats, Template, probabilities
+from ._model import probabilities
+from .choices import Choices, Floats, Template
 from .scorer import Scorer, keys_of, spelled
 
 
@@ -52,9 +53,8 @@ class Adaptation:
         self._start, self._items = start, choices.items
         self.right, self.known = right, known
         prior = PRIORS.get(choices.task, PRIORS["tag"])
-        features = start.features(choices)
-        inputs = [*(features[name] for name in start.network.features), np.ones(len(known))]
-        self.scores = start.network(features, len(known)).astype(np.float64)
+        inputs = [*start.inputs(choices), np.ones(len(known))]
+        self.scores = start.scores(choices)
         """Before any change."""
         # Where gold allows several candidates, it says nothing of how they compare.
         allowed = probabilities(self.scores, self._items) * (right > 0)
@@ -153,7 +153,10 @@ class Adaptation:
         for name, value in zip(self._parsers, (trust - trust.mean()).tolist(), strict=True):
             own[name] = round(own.get(name, 0) + value, _DIGITS)
         network = replace(network, output=output.round(_DIGITS + 1).tolist())
-        return replace(self._start, network=network, indicators=indicators)
+        if judge := self._start.judge:
+            output = np.array(judge.output) * (1 + dense[0])
+            judge = replace(judge, output=output.round(_DIGITS + 1).tolist())
+        return replace(self._start, network=network, indicators=indicators, judge=judge)
 
 
 def _spread(template: Template, prior: Prior) -> float:

@@ -14,8 +14,9 @@ from .decoding import Parse, Settings, decode, given, runner_up
 from .matching import Match, Matcher
 from .passage import Passage, Words
 from .quality import trusting
+from .spelling import Spelling
 from .tags import vote_tags
-from .tokens import Segmented, vote_tokens
+from .tokens import vote_tokens
 
 
 class Annotation(NamedTuple):
@@ -35,16 +36,6 @@ class Annotation(NamedTuple):
         return runner_up(self.passage, self.votes, self.arcs, self.chances, self.parse)
 
 
-def segment(
-    passage: Passage, decide: Decide, marked: Int64, *, corrected: bool = False
-) -> tuple[Segmented, list[Match], Int64, Floats]:
-    """The voted words, each parse's match with them, and the result of `vote_breaks`."""
-    segmented = vote_tokens(passage, decide, corrected=corrected)
-    matches = list(map(Matcher(passage, segmented.words), passage.parses))
-    breaks = vote_breaks(passage, segmented, matches, marked, decide, corrected=corrected)
-    return segmented, matches, *breaks
-
-
 # BLAS now and then flags a product of finite numbers as invalid. The decoder refuses a real NaN.
 @np.errstate(invalid="ignore")
 def annotate(
@@ -57,13 +48,19 @@ def annotate(
     """
     if settings.trust is not None:
         decide = trusting(decide, passage.parsers.names.index(settings.trust))
-    segmented, matches, offsets, breaks = segment(passage, decide, marked, corrected=corrected)
+    forms = Spelling(passage.spelled("form"))
+    segmented = vote_tokens(passage, decide, corrected=corrected)
+    matches = list(map(Matcher(passage, segmented.words), passage.parses))
+    offsets, breaks = vote_breaks(
+        passage, segmented, forms, matches, marked, decide, corrected=corrected
+    )
+    segmented = segmented._replace(words=replace(segmented.words, offsets=offsets))
     gold = Matcher(passage, segmented.words)(passage.gold) if passage.gold else None
-    tags = vote_tags(passage, segmented, matches, gold, decide, corrected=corrected)
-    words = replace(segmented.words, offsets=offsets, columns=tags.columns)
+    tags = vote_tags(passage, segmented, forms, matches, gold, decide, corrected=corrected)
+    words = replace(segmented.words, columns=tags.columns)
     votes = arc_votes(passage, offsets, passage.parses, matches)
     cells = gold_cells(passage, offsets, gold)
-    context = Context(words, tags.agreeing, segmented.certainty, breaks)
+    context = Context(words, forms, tags.agreeing, segmented.certainty, breaks)
     evidence = ArcEvidence(passage, votes, context, cells)
     arcs, chances = evidence.arcs, evidence.chances(decide)
     if kept := cells if corrected else None:

@@ -73,5 +73,5 @@ def pair_keys(heads: Int32, relations: Int32, n_labels: int) -> Int64:
     return np.where(heads >= 0, heads * np.int64(n_labels) + relations + 1, -1)
 
 
-def candidates(heads: Int32, relations: Int32, weights: Floats, n_labels: int) -> Arcs:
+def candidates(heads: Int32, relations: Int32, weights: Floats) -> Arcs:
     return Arcs(*candidate_arcs(heads, relations, weights.astype(np.float64)))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ...corpus.arrays import Int64, Mask
 from ...corpus.columns import Column
-from ._groups import best_of
+from ._model import best_of
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
@@ -75,8 +75,10 @@ class Choices:
     """Likewise, 1 where the parser votes on the item."""
     parsers: tuple[str, ...]
     places: tuple[Int64, Int64] | None = None
-    """For arcs: each candidate's head among all the words, and each word's sentence."""
+    """Where the items are words: each candidate's head among them, and each word's sentence."""
     is_disputed: bool = True
+    trusted: int | None = None
+    """The parser that is known to be the best."""
 
 
 Decide = Callable[[Choices], Floats]
@@ -105,12 +107,6 @@ def per_group(reduce: np.ufunc, values: NDArray[Any], items: Integers) -> NDArra
     """For each value, the reduction over all the values of its item."""
     starts = group_starts(items)
     return np.repeat(reduce.reduceat(values, starts), np.diff(starts, append=len(items)))
-
-
-def probabilities(scores: Floats, items: Integers) -> Floats:
-    """A softmax within each item, where "none is right" scores 0."""
-    odds = np.exp(np.clip(scores, -40, 40), dtype=np.float64)
-    return np.asarray(odds / (1 + np.bincount(items, odds)[items]))
 
 
 def best_rival(values: Floats, items: Integers) -> Floats:

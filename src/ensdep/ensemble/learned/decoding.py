@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..._decoders._core import NON_PROJECTIVE, tree_faults
 from ...corpus.arrays import Int32, Int64, Mask, bounds, word_indices
 from ..votes import decode_votes
-from ._groups import best_of
 from ._loops import commonest_labels, group_bounds, take_arcs, weigh_heads
+from ._model import best_of
 from .arcs import Arcs, ArcVotes, Cells
 from .choices import Floats
 from .passage import Passage

@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...corpus.arrays import Int32, Int64, Mask
-from ..votes import tally
-from ._groups import sum_elsewhere, weighted
-from .choices import Floats, Integers
+from ...corpus.arrays import Int32, Mask
+from ._model import Counts, agreement, leanings, weighted
+from ._model import share as share
+from .choices import Floats, Group, Integers
 
 # An agreement raised to each of these counts as the share of a vote that two parsers have in
 # common: from any likeness at all to being the same but for a few items.
 _LIKENESS = {"unrelated": 4, "distinct": 24, "not copied": 256}
-_TINY = np.float32(1e-9)
 
 
 class Voters(NamedTuple):
@@ -47,7 +46,7 @@ def weigh_voters(agreed: Floats, compared: Floats) -> Voters:
     )
     own = ((judges * rate).sum(axis=1) + 20 * mean) / (judges.sum(axis=1) + 20)
     log_odds = np.log((own + 0.02) / (1.02 - own))
-    reliability = np.clip(log_odds - np.average(log_odds, weights=distinct), -2, 1)
+    reliability = np.minimum(np.maximum(log_odds - log_odds @ distinct / distinct.sum(), -2), 1)
     weights["reliable"] = distinct * np.exp(2 * reliability)
     single = {name: each.astype(np.float32) for name, each in weights.items()}
     return Voters(single, reliability.astype(np.float32), mean)
@@ -59,29 +58,13 @@ def is_disputed(values: Integers) -> Mask:
 
 def voters_on_values(values: Integers) -> Voters:
     """For ``(parsers, items)`` values, of which a negative one abstains."""
-    values = values.compress(is_disputed(values), axis=1)
-    cast = values >= 0
-    agreed = [[*map(np.count_nonzero, (values == row) & cast)] for row in values]
-    present = cast.astype(np.float32)
-    return weigh_voters(np.array(agreed, np.float32), present @ present.T)
+    return weigh_voters(*agreement(values))
 
 
 def voters_on_proposals(proposers: Floats, cast: Floats) -> Voters:
     """For disputed ``(candidates, parsers)`` that each parser is for or against."""
     opponents = cast - proposers
     return weigh_voters(proposers.T @ proposers + opponents.T @ opponents, cast.T @ cast)
-
-
-def share(proposers: Floats, cast: Floats, weights: Floats) -> Floats:
-    """The proposers' part of the weight that was cast."""
-    return weighted(proposers, weights) / np.maximum(weighted(cast, weights), _TINY)
-
-
-def lead(proposers: Floats, cast: Floats, weights: Floats, trait: Floats) -> Floats:
-    """How far the proposers' share of the vote rises when each parser's counts by its trait."""
-    total, scaled = np.maximum(weighted(cast, weights), _TINY), weights * trait
-    expected = weighted(proposers, weights) / total * weighted(cast, scaled)
-    return np.asarray(4 * (weighted(proposers, scaled) - expected) / total)
 
 
 def vote_features(
@@ -92,8 +75,9 @@ def vote_features(
         f"{name} share, {key}": share(proposers, cast, weights)
         for key, weights in voters.weights.items()
     }
+    leaning = leanings(proposers, cast, voters.weights["distinct"])
     for key, trait in {"reliability": voters.reliability, **traits}.items():
-        features[f"{name} lead in {key}"] = lead(proposers, cast, voters.weights["distinct"], trait)
+        features[f"{name} lead in {key}"] = weighted(leaning, trait)
     return features
 
 
@@ -108,60 +92,12 @@ def turnout_features(cast: Floats, voters: Voters) -> dict[str, Floats]:
     }
 
 
-def key(first: Integers, *others: Integers) -> Int64:
-    """One number for each combination of codes, such as a form and a tag.
-
-    It is unique for three columns of up to two million codes, and a hash beyond that.
-    """
-    result = first.astype(np.int64)
-    for column in others:
-        result *= 2**21 + 1
-        result += column
-    return result
+def usual(counts: Counts, name: str, outcome: list[Int32], context: list[Int32]) -> Group:
+    """How often a candidate's outcome comes up on other items with its context."""
+    return dict(zip((f"usual {name}", f"rare {name}"), counts.rates(outcome, context), strict=True))
 
 
-def usual(
-    name: str,
-    outcome: Integers,
-    context: Int64,
-    shares: Floats,
-    items: Int64,
-    rows: Int64,
-    proposers: Floats,
-) -> dict[str, Floats]:
-    """How often the outcome of each of the `rows` comes up on other items with its context.
-
-    That is counted in shares of the vote, on undisputed items alone, and in its proposers' output.
-    """
-    seen = sum_elsewhere(key(context, outcome), shares, items, rows, proposers)
-    met = sum_elsewhere(context, shares, items, rows, proposers)
-    met += 1
-    rate = (seen[0] / met[0]).astype(np.float32)
-    seen += 0.1
-    seen /= met
-    logs = np.log(seen, out=seen).astype(np.float32) / 4
-    return {
-        f"usual {name}": rate,
-        f"rare {name}": logs[0],
-        f"undisputed {name}": logs[1],
-        f"consistent {name}": logs[2],
-    }
-
-
-def local_lead(proposers: Floats, cast: Floats, voters: Voters, trait: Floats) -> Floats:
-    """As `lead`, for a ``(candidates, parsers)`` trait."""
-    weights = voters.weights["distinct"]
-    total = np.maximum(weighted(cast, weights), _TINY)
-    expected = weighted(proposers, weights) / total * weighted(cast * trait, weights)
-    return np.asarray(4 * (weighted(proposers * trait, weights) - expected) / total)
-
-
-def leader(values: Int32, weights: Floats) -> Int32:
-    """The heaviest of each item's ``(parsers, items)`` values. The earlier parser wins a tie."""
-    result: Int32 = values.max(axis=0)
-    disputed = np.flatnonzero(is_disputed(values))
-    own = values.take(disputed, axis=1)
-    weights = weights.take(disputed, axis=1) if weights.ndim == 2 else weights
-    support = tally(own, None, weights.astype(np.float64))[1]
-    result[disputed] = own[support.argmax(axis=0), np.arange(len(disputed))]
-    return result
+def frequencies(codes: Int32) -> Floats:
+    """Half the logarithm of how often each value occurs."""
+    counts = np.bincount(codes + 2)
+    return (np.log(np.maximum(counts, 1)) / 2).astype(np.float32)[codes + 2]

@@ -18,8 +18,8 @@ from ...errors import InputError
 from ...limits import MAX_COMBINED_PARSERS
 from ...metrics.universal import universal_label
 from . import status
-from ._groups import number
 from ._loops import parents_of
+from ._model import number
 from .lines import MARKS, Lines, Names, Strings
 from .lines.vocabularies import TAGS as TAGS
 from .lines.vocabularies import Vocabularies, coded_columns

@@ -1,65 +1,68 @@
 """What the letters of forms and lemmas say, in any script and with no word list."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import unicodedata
+from functools import cache
 
 import numpy as np
 
-from ...corpus.arrays import Int32, Int64, Mask
-from ._groups import number
-from .choices import Floats
+from ..._cached import cached_property
+from ...corpus.arrays import Int32, Int64
+from ._model import number
+from .lines import Strings
 
-_WIDTH = 24  # of a longer word, only so many letters count
-_MIX = 0x110001  # more than the code points
+# Saved models index their weights by these kinds of a form's first character. 0 is no form.
+_COMMA, _STOP, _COLON, _OPENING, _CLOSING, _DASH, _QUOTE, _SYMBOL = range(1, 9)
+DIGIT, CAPITAL, LOWER_CASE, _CASELESS = range(9, 13)
+_MARKS = {
+    **dict.fromkeys(",،，、", _COMMA),
+    **dict.fromkeys(".。۔।!?؟！？…", _STOP),
+    **dict.fromkeys(":;：；·؛", _COLON),
+    **dict.fromkeys("\"'`", _QUOTE),
+    "\n": 0,
+}
+_CATEGORIES = {"Ps": _OPENING, "Pi": _OPENING, "Pe": _CLOSING, "Pf": _CLOSING, "Pd": _DASH}
 
 
 class Spelling:
-    """A vocabulary in lower case. The last entry, which -1 finds, is empty."""
+    """A vocabulary as code points in lower case. The last entry, which -1 finds, is empty."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self.lowered = "\n".join([*names, ""]).lower().split("\n")
-        self.letters = np.array(self.lowered, f"U{_WIDTH}").view(np.int32).reshape(-1, _WIDTH)
-        self.lengths = np.fromiter(map(len, self.lowered), np.int64).clip(0, _WIDTH)
-        firsts = np.array([*names, ""], "U1").view(np.int32)
-        self.is_capital: Mask = firsts != self.letters[:, 0]
+    def __init__(self, names: Strings) -> None:
+        self._text = names.data.decode() + "\n"
+        self.letters, self.bounds = _points(self._text.lower())
 
-    def ending(self, size: int) -> Int64:
-        """A number for each word's last letters."""
-        result, words = np.zeros(len(self.lengths), np.int64), np.arange(len(self.lengths))
-        for back in range(1, size + 1):
-            result = result * _MIX + self.letters[words, np.maximum(self.lengths - back, 0)]
-        return number(result)
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def kinds(self) -> Int32:
+        letters, bounds = _points(self._text)
+        firsts = letters[bounds[:-1]]
+        table = np.zeros(firsts.max() + 1, np.int32)
+        table[firsts] = 1
+        used = np.flatnonzero(table)
+        table[used] = list(map(_kind, used.tolist()))
+        return table[firsts]
+
+    @cached_property
+    def endings(self) -> Int32:
+        """A number for each word's last two letters."""
+        starts, stops = self.bounds[:-1], self.bounds[1:]
+        last = (self.letters[np.maximum(stops - back, starts)] for back in (2, 3))
+        return number(*last).astype(np.int32)
 
 
-class Lemmatisation(NamedTuple):
-    rules: Int64
-    """Equal where the same letters leave the end of the form, and the same ones come in."""
-    features: dict[str, Floats]
+def _points(lines: str) -> tuple[Int32, Int64]:
+    """The code points, and where each line starts and the last ends."""
+    letters = np.frombuffer(lines.encode("utf-32-le"), "<i4")
+    return letters, np.append(np.int64(0), np.flatnonzero(letters == ord("\n")) + 1)
 
 
-def lemmatisation(forms: Spelling, lemmas: Spelling, form: Int32, lemma: Int32) -> Lemmatisation:
-    """How each lemma is made from its form."""
-    pair = number(form, lemma)
-    example = np.full(pair.max() + 1, -1)
-    example[pair] = np.arange(len(pair))
-    pair = (np.cumsum(example >= 0) - 1)[pair]
-    form, lemma = form[example[example >= 0]], lemma[example[example >= 0]]
-
-    old, new = forms.letters.take(form, axis=0), lemmas.letters.take(lemma, axis=0)
-    differs = old != new
-    is_same = ~differs.any(axis=1)
-    stem = np.where(is_same, forms.lengths[form], differs.argmax(axis=1))
-    lost, added = forms.lengths[form] - stem, lemmas.lengths[lemma] - stem
-    rules = number(lost, added, lemmas.ending(2)[lemma] * (added > 0))
-    is_a_form = np.fromiter(map(set(forms.lowered).__contains__, lemmas.lowered), bool)
-    features = {
-        "the form itself": is_same,
-        "letters kept": stem / np.maximum(forms.lengths[form], 1),
-        "letters lost": np.minimum(lost, 6) / 3,
-        "letters added": np.minimum(added, 6) / 3,
-        "form length": np.minimum(forms.lengths[form], 12) / 6,
-        "capital form": forms.is_capital[form],
-        "capital lemma": lemmas.is_capital[lemma],
-        "is a form too": is_a_form[lemma] & ~is_same,
-    }
-    return Lemmatisation(rules[pair], {name: each[pair] for name, each in features.items()})
+@cache
+def _kind(point: int) -> int:
+    character = chr(point)
+    category = unicodedata.category(character)
+    if category[0] in "PSC":
+        return _MARKS.get(character, _CATEGORIES.get(category, _SYMBOL))
+    if character.isupper() or character.islower():
+        return CAPITAL if character.isupper() else LOWER_CASE
+    return DIGIT if category[0] == "N" else _CASELESS

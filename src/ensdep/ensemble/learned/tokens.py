@@ -15,8 +15,8 @@ import numpy as np
 from ...corpus.arrays import Int32, Int64, Mask
 from ...corpus.columns import Column
 from . import evidence
-from ._groups import number
 from ._loops import arcs_between, best_path, count_codes, distinct_tokens, letter_classes
+from ._model import number
 from .choices import Choices, Decide, Floats, Template, by_parser, numbered, ranks_in_group, rows_of
 from .matching import Matcher
 from .passage import Passage, Words

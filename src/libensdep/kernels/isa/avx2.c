@@ -28,6 +28,7 @@ typedef __m256 f32_vec;
 #define f32_add _mm256_add_ps
 #define f32_add_aside(a, b) _mm256_fmadd_ps(a, f32_set(1), b)
 #define f32_sub _mm256_sub_ps
+#define f32_mul _mm256_mul_ps
 #define f32_max _mm256_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)))
 #define f32_if_equal(a, b, yes, no) _mm256_blendv_ps(no, yes, _mm256_cmp_ps(a, b, _CMP_EQ_OQ))

@@ -27,6 +27,7 @@ typedef __m512 f32_vec;
 #define f32_add _mm512_add_ps
 #define f32_add_aside(a, b) _mm512_fmadd_ps(a, f32_set(1), b)
 #define f32_sub _mm512_sub_ps
+#define f32_mul _mm512_mul_ps
 #define f32_max _mm512_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ))
 #define f32_if_equal(a, b, yes, no) \

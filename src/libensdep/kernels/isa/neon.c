@@ -25,6 +25,7 @@ typedef float32x4_t f32_vec;
 #define f32_set(x) vdupq_n_f32((float)(x))
 #define f32_add(a, b) vaddq_f32(a, b)
 #define f32_sub(a, b) vsubq_f32(a, b)
+#define f32_mul(a, b) vmulq_f32(a, b)
 #define f32_max(a, b) vmaxq_f32(a, b)
 #define f32_equal(a, b) BITS(32, vceqq_f32(a, b))
 #define f32_if_equal(a, b, yes, no) vbslq_f32(vceqq_f32(a, b), yes, no)

@@ -19,6 +19,7 @@ typedef float f32_vec;
 #define f32_set(x) ((float)(x))
 #define f32_add(a, b) ((a) + (b))
 #define f32_sub(a, b) ((a) - (b))
+#define f32_mul(a, b) ((a) * (b))
 #define f32_equal(a, b) ((uint64_t)((a) == (b)))
 #define f32_if_equal(a, b, yes, no) ((a) == (b) ? (yes) : (no)) /* lane by lane */
 #define f32_less(a, b) ((uint64_t)((a) < (b)))

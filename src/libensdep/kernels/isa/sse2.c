@@ -21,6 +21,7 @@ typedef __m128 f32_vec;
 #define f32_set(x) _mm_set1_ps((float)(x))
 #define f32_add _mm_add_ps
 #define f32_sub _mm_sub_ps
+#define f32_mul _mm_mul_ps
 #define f32_max _mm_max_ps
 #define f32_equal(a, b) ((uint64_t)_mm_movemask_ps(_mm_cmpeq_ps(a, b)))
 #define f32_if_equal(a, b, yes, no) BLEND(ps, _mm_cmpeq_ps(a, b), yes, no)

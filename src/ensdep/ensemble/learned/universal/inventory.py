@@ -28,8 +28,6 @@ FEATURES = {
     "Polarity": ("", "Neg"),
     "Poss": ("", "Yes"),
     "Case": ("", "Nom", "Acc", "Gen", "Dat", "Abl", "Ins", "Loc", "Voc", "Par", "Erg", "Abs"),
-    "VerbForm": ("", "Fin", "Inf", "Part", "Conv", "Ger", "Vnoun"),
-    "PronType": ("", "Prs", "Rel", "Int", "Dem", "Art"),
     "Number": ("", "Sing", "Plur", "Dual"),
     "Gender": ("", "Masc", "Fem", "Neut", "Com"),
     "Person": ("", "1", "2", "3"),

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....corpus.arrays import Int32, Int64, Mask
-from .._groups import best_of
 from .._loops import group_bounds
+from .._model import best_of
 from ..choices import Floats
 from ..passage import Passage, Words
 from ..tags import Analyses

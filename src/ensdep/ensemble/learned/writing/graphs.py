@@ -12,7 +12,7 @@ import numpy as np
 from ....corpus import Corpus
 from ....corpus.arrays import Int32, Int64, Mask
 from ....corpus.formats.layouts import CONLLU
-from .._groups import number
+from .._model import number
 from ..lines import Strings, join, ranks_among_equal
 from ..passage import Words
 from .carrying import Carrier, Carriers, all_in_sentence

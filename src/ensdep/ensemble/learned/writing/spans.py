@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from ....corpus.arrays import Int64, Mask
-from .._groups import number
+from .._model import number
 from ..lines import Strings
 from .carrying import Carrier
 
