@@ -90,7 +90,10 @@ class ArcEvidence:
         self.form, self.tag = (np.append(words.columns[x], np.int32(-2)) for x in ("form", "upos"))
         self.on_tag = np.pad(context.agreeing["upos"].T, [(0, 0), (0, 1)]).T
         form = np.maximum(self.form, -1)
-        weights, names = main / main.sum(dtype=np.float64), passage.relations.names
+        weights, names = (
+            np.divide(main, main.sum(dtype=np.float64), dtype=np.float64),
+            passage.relations.names,
+        )
         arrays = {
             "forms": self.form,
             "upos": self.tag,
