@@ -2,7 +2,7 @@
 
     python -m bench.quality.train_built_in --data DIR
 
-This needs torch, 5 GB of memory and about ten minutes on one core. --cache keeps the examples, and
+This needs torch, several GB of memory and half an hour on one core. --cache keeps the examples, and
 the four models that each lack a fold of the languages. Empty it after any change.
 """
 
