@@ -62,7 +62,7 @@ class Context(NamedTuple):
     words: Words
     forms: Spelling
     agreeing: dict[str, Floats]
-    """For each column, ``(words, parsers)``: who agrees with its voted value."""
+    """As in `Tags`."""
     certainty: Floats
     """The probability of each word's token."""
     breaks: Floats
@@ -90,10 +90,7 @@ class ArcEvidence:
         self.form, self.tag = (np.append(words.columns[x], np.int32(-2)) for x in ("form", "upos"))
         self.on_tag = np.pad(context.agreeing["upos"].T, [(0, 0), (0, 1)]).T
         form = np.maximum(self.form, -1)
-        weights, names = (
-            np.divide(main, main.sum(dtype=np.float64), dtype=np.float64),
-            passage.relations.names,
-        )
+        weights = main.astype(np.float64) / main.sum(dtype=np.float64)
         arrays = {
             "forms": self.form,
             "upos": self.tag,
@@ -107,6 +104,7 @@ class ArcEvidence:
             "on_features": np.pad(weighted(context.agreeing["feats"], weights), (0, 1)),
             "doubt": np.pad(np.cumsum(np.minimum(context.breaks, 1 - context.breaks)), (1, 0)),
         }
+        names = passage.relations.names
         table.attach(arrays | syntax.arrays(), names.index("punct") if "punct" in names else -2)
 
     def chances(self, decide: Decide) -> Floats:

@@ -10,7 +10,6 @@ cdef enum:  # as `rules.KINDS`
     GOESWITH_GAP = 64
     PUNCT_IS_NONPROJECTIVE = 128
     PUNCT_CAUSES_NONPROJECTIVE = 256
-    NONPROJECTIVE = 512
 
 cdef enum:  # as `rules.Morphology` packs them
     TAG = 31
@@ -157,7 +156,7 @@ cdef class Rules:
         with nogil:
             for s in range(n_sentences):
                 load(&tree, offset[s], offset[s + 1], head, relation, packed)
-                self.count(&tree, True)
+                self.count(&tree)
                 for i in range(offset[s], offset[s + 1]):
                     node = &tree.nodes[i - offset[s] + 1]
                     errors[i], kinds[i], children[i] = node.errors, node.kinds, node.children
@@ -181,10 +180,10 @@ cdef class Rules:
                 for i in range(offset[s], offset[s + 1]):
                     head[i] = <int32_t>(parent[i] + 1 - offset[s] * (parent[i] >= 0))
                 load(&tree, offset[s], offset[s + 1], head, relation, packed)
-                total += self.count(&tree, False)
+                total += self.count(&tree)
         return total
 
-    cdef int count(self, Tree* tree, bint mark_crossing) noexcept nogil:
+    cdef int count(self, Tree* tree) noexcept nogil:
         """Link the tree, give each word its errors, and return their sum."""
         cdef const Sets* sets = &self.sets
         cdef Node* nodes = tree.nodes
@@ -221,8 +220,6 @@ cdef class Rules:
                     node.culprit = crossed_by(nodes, i)
                     if node.culprit:
                         report(node, PUNCT_CAUSES_NONPROJECTIVE)
-                if mark_crossing and is_nonprojective(nodes, i):
-                    node.kinds |= NONPROJECTIVE
             total += node.errors
         return total
 

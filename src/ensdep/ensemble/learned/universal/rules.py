@@ -16,8 +16,6 @@ KINDS = (
     *("obl-should-be-nmod", "goeswith-gap", "punct-is-nonproj", "punct-causes-nonproj"),
 )
 """Of error, in the order of their bits."""
-NONPROJECTIVE = 1 << len(KINDS)
-"""A further bit, which is no error."""
 
 _NOT_A_MARKER = "PROPN ADJ PRON DET NUM AUX"
 _ONLY_TAGS = {
@@ -93,7 +91,7 @@ class Checked(NamedTuple):
     errors: Int32
     """How many errors the validator reports."""
     kinds: Int32
-    """A bit for each of `KINDS`, and `NONPROJECTIVE`."""
+    """A bit for each of `KINDS`."""
     children: Int64
     """A bit for each relation that a dependent has."""
 

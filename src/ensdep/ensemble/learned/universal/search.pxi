@@ -103,7 +103,7 @@ cdef class Search:
             &self.tree, self.offsets[s], self.offsets[s + 1],
             self.heads, self.relations, self.morphology,
         )
-        self.n_errors = before = self.rules.count(&self.tree, False)
+        self.n_errors = before = self.rules.count(&self.tree)
         cdef bint stays_projective = self.is_projective[s] and self.tree.is_projective
         cdef double price = 1e9
         for word in range(1, self.tree.n + 1):
@@ -112,7 +112,7 @@ cdef class Search:
                 self.find(word, stays_projective)
                 if self.best_price <= limit:
                     self.apply()
-                self.n_errors = self.rules.count(&self.tree, False)
+                self.n_errors = self.rules.count(&self.tree)
                 if self.best_price > limit:
                     price = min(price, self.best_price)
                     break
@@ -265,7 +265,7 @@ cdef class Search:
         for k in range(count):
             edit, node = &self.edits[k], &self.tree.nodes[self.edits[k].word]
             node.head, node.relation, node.morphology = edit.head, edit.relation, edit.morphology
-        removed = self.n_errors - self.rules.count(&self.tree, False)
+        removed = self.n_errors - self.rules.count(&self.tree)
         for k in range(count):
             node, at = &self.tree.nodes[self.edits[k].word], self.first + self.edits[k].word
             node.head, node.relation = self.heads[at], self.relations[at]
