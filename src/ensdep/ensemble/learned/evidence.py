@@ -63,8 +63,7 @@ def voters_on_values(values: Integers) -> Voters:
 
 def voters_on_proposals(proposers: Floats, cast: Floats) -> Voters:
     """For disputed ``(candidates, parsers)`` that each parser is for or against."""
-    opponents = cast - proposers
-    return weigh_voters(proposers.T @ proposers + opponents.T @ opponents, cast.T @ cast)
+    return voters_on_values(np.where(cast > 0, proposers, -1).T.astype(np.int64))
 
 
 def vote_features(
