@@ -84,8 +84,6 @@ class ArcEvidence:
         self.table = table = ArcTable(
             words.offsets, votes.heads, relations, self.arcs, main, syntax.tags, n_labels
         )
-        lengths = np.diff(words.offsets)
-        self.sentence_of = np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)
         self.has_rival = np.bincount(self.arcs.words)[self.arcs.words] > 1
         self.form, self.tag = (np.append(words.columns[x], np.int32(-2)) for x in ("form", "upos"))
         self.on_tag = np.pad(context.agreeing["upos"].T, [(0, 0), (0, 1)]).T
@@ -140,7 +138,7 @@ class _Part:
             self._with_pair,
             self._cast,
             whole.passage.parsers.names,
-            (self._parents, whole.sentence_of),
+            (self._parents, whole.context.words.sentence_of),
             is_disputed,
         )
 
@@ -149,7 +147,7 @@ class _Part:
         whole, rows = self._whole, self._rows
         n_undisputed = len(whole.has_rival) - np.count_nonzero(whole.has_rival)
         constants = {
-            "undisputed words": (n_undisputed + 35) / (len(whole.sentence_of) + 51),
+            "undisputed words": (n_undisputed + 35) / (len(whole.context.words.starts) + 51),
             "one parser": n_undisputed == len(whole.has_rival) > 100,
         }
         yield {name: np.full(len(rows), value, np.float32) for name, value in constants.items()}

@@ -38,7 +38,7 @@ def vote_breaks(
     proposers = np.stack([_is_break(each, positions) for each in passage.parses]).T
     cast = np.stack([each.covers(positions, positions) for each in passage.parses]).T
     chances = np.asarray(proposers.any(axis=1), np.float64)
-    is_settled = _is_among(positions, marked)
+    is_settled = np.isin(positions, marked, kind="table")
     is_settled[[0, -1]] = True
     disputed = np.flatnonzero((chances > 0) & (cast > proposers).any(axis=1) & ~is_settled)
     chances[is_settled] = 1
@@ -54,14 +54,8 @@ def vote_breaks(
     return np.flatnonzero(chances > 0.5), chances
 
 
-def _is_among(positions: Int64, others: Int64) -> Mask:
-    found = np.zeros(max(others.max(initial=0), positions.max(initial=0)) + 2, bool)
-    found[others] = True
-    return found.take(positions)
-
-
 def _is_break(parse: Words, positions: Int64) -> Mask:
-    return _is_among(positions, np.concatenate(parse.sentence_spans))
+    return np.isin(positions, np.concatenate(parse.sentence_spans), kind="table")
 
 
 def _split_runs(chances: Floats, proposers: Mask, cast: Mask, disputed: Int64) -> None:

@@ -57,6 +57,11 @@ class Words:
         return np.asarray(~(opens & np.append(opens[1:], True)[: len(opens)]))
 
     @cached_property
+    def sentence_of(self) -> Int64:
+        lengths = np.diff(self.offsets)
+        return np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)
+
+    @cached_property
     def sentence_spans(self) -> tuple[Int64, Int64]:
         firsts, stops = self.offsets[:-1], self.offsets[1:]
         return self.starts[firsts[firsts < stops]], self.ends[stops[firsts < stops] - 1]

@@ -166,9 +166,9 @@ class _State:
         return Spelling(self._passage.spelled("lemma"))
 
     @cached_property
-    def _syntax(self) -> tuple[Int64, Int32, Int64]:
-        """Each word's head and relation, from a parser with its commonest head; its sentence."""
-        passage, lengths = self._passage, np.diff(self._segmented.words.offsets)
+    def _syntax(self) -> tuple[Int64, Int32]:
+        """Each word's head and relation, from a parser with its commonest head."""
+        passage = self._passage
         labels = proposals(passage, self._matches, "deprel")
         parents, own, most = (
             self._parents[0].astype(np.int64),
@@ -179,8 +179,7 @@ class _State:
             better = np.flatnonzero(share > most)
             parents[better], own[better] = self._parents[k, better], labels[k, better]
             most[better] = share[better]
-        sentences = np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)
-        return np.maximum(parents, -1), passage.relation_of(own), sentences
+        return np.maximum(parents, -1), passage.relation_of(own)
 
     @cached_property
     def _frequencies(self) -> Floats:
@@ -217,7 +216,7 @@ class _State:
         proposers, cast = (theirs == own).astype(np.float32).T, (theirs >= 0).astype(np.float32).T
         shares = np.ones(len(found.words), np.float32)
         shares[rows] = evidence.share(proposers, cast, voters.main)
-        parents, relations, sentences = self._syntax
+        parents, relations = self._syntax
         form = voted["form"]
         # For UPOS, it is the previous word's.
         tag = voted["upos"] if name != "upos" else np.append(np.int32(-1), voted["upos"][:-1])
@@ -297,5 +296,5 @@ class _State:
             proposers,
             cast,
             passage.parsers.names,
-            (parents[words], sentences),
+            (parents[words], segmented.words.sentence_of),
         )
